@@ -1,0 +1,1 @@
+"""Render social cards, measure their pixels, and publish only what passes."""

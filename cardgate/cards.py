@@ -1,0 +1,156 @@
+"""What authors write (posts and slides) and what gets captured (cards)."""
+
+import datetime
+import hashlib
+import re
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from cardgate.errors import InputError
+
+MAX_PIXELS = 16_000_000
+MAX_SIDE = 16_000
+MAX_CHARACTERS = 20_000
+MAX_STEPS = 8
+
+# Copy is text as typed: a deck never yields a number, a date or a boolean.
+Value: TypeAlias = "str | list[Value] | dict[str, Value]"
+ImageFormat: TypeAlias = Literal["png", "jpeg", "webp"]
+
+_SIZE = re.compile(r"(\d{1,6})\s*(?:px)?\s*[x×*]\s*(\d{1,6})\s*(?:px)?(?:\s*@\s*(\d)x?)?", re.IGNORECASE)
+
+
+class Size(Struct, frozen=True, omit_defaults=True):
+    """A viewport in CSS pixels. The image has `scale` times as many each way."""
+
+    width: int
+    height: int
+    scale: int = 1
+
+    @classmethod
+    def parse(cls, text: str) -> "Size":
+        match = _SIZE.fullmatch(text.strip())
+        if not match:
+            raise InputError(f'"{text}" is not a size. Write it like 1080x1350 or 540x540@2x.')
+        return cls(int(match[1]), int(match[2]), int(match[3] or 1)).within_limits()
+
+    def within_limits(self) -> "Size":
+        width, height = self.pixels
+        if not 1 <= self.scale <= 3:
+            raise InputError(f"{self} has a scale of {self.scale}. Use 1, 2 or 3.")
+        if not 0 < width * height <= MAX_PIXELS or max(width, height) > MAX_SIDE:
+            raise InputError(f"{self} is out of range. A card has up to 16 megapixels, and {MAX_SIDE:,} a side.")
+        return self
+
+    @property
+    def pixels(self) -> tuple[int, int]:
+        return self.width * self.scale, self.height * self.scale
+
+    def __str__(self) -> str:
+        return f"{self.width}x{self.height}" + (f"@{self.scale}x" if self.scale > 1 else "")
+
+
+class Target(Struct, frozen=True, omit_defaults=True):
+    """What a card is made for: the file format, and the platform's limits when a preset named one."""
+
+    preset: str = ""
+    format: ImageFormat = "png"
+    pdf: bool = False  # the post's slides at this size are also bound into one PDF
+    max_bytes: int | None = None
+    min_ratio: float | None = None  # width / height
+    max_ratio: float | None = None
+    max_slides: int | None = None
+    max_caption: int | None = None
+    safe_zone: tuple[int, int, int, int] = (0, 0, 0, 0)  # image pixels to keep clear: top, right, bottom, left
+
+
+class Step(Struct, frozen=True, omit_defaults=True):
+    """`target` is a path for `navigate`, else an accessible name. `text` is what `type` types."""
+
+    action: Literal["navigate", "click", "type", "expect"]
+    target: str
+    text: str = ""
+
+
+class Slide(Struct, frozen=True):
+    fields: dict[str, Value] = {}
+    frame: dict[str, str] = {}  # the config's defaults, then the post's, then the slide's own
+    alt: str = ""
+    row: int | None = None  # in a sheet
+    steps: tuple[Step, ...] = ()
+    reference: str = ""  # a designer's image, relative to the deck
+
+
+class Post(Struct, frozen=True):
+    id: str
+    source: str  # the deck or HTML file, as shown to the user
+    path: Path  # the same file, absolute
+    root: Path  # the project, or the folder named on the command line when the file is outside it
+    slides: tuple[Slide, ...]
+    template: str = ""
+    html: str | None = None  # a ready page, in place of a template
+    sizes: tuple[str, ...] = ()  # pixels or preset names, as typed
+    date: datetime.date | None = None
+    caption: str = ""
+    baseline: bool = False
+
+
+class BadPost(Struct, frozen=True):
+    """A post, or a whole file, that could not be read or rendered."""
+
+    id: str
+    source: str
+    message: str  # whole, with file, place and cure
+    date: datetime.date | None = None
+
+
+class Card(Struct, frozen=True, omit_defaults=True):
+    """One slide at one size: all that the gate needs to know besides the evidence."""
+
+    post: str
+    source: str
+    size: Size
+    number: int = 1
+    count: int = 1
+    row: int | None = None
+    template: str = ""  # the name under [templates] in the config; a ready page goes by its post id
+    target: Target = Target()
+    date: datetime.date | None = None
+    caption: str = ""
+    alt: str = ""
+    printed: dict[str, str] = {}  # the data that the template printed as text: "title", "items[2]", "frame.footer"
+    frame: dict[str, str] = {}  # all of the slide's frame data, printed or not
+    baseline: bool = False
+    reference: str = ""  # relative to the project
+    notes: tuple[str, ...] = ()  # advice from reading and rendering, such as a column that nothing uses
+
+    @property
+    def id(self) -> str:
+        return f"{self.post}/{self.number}@{self.size}"
+
+    @property
+    def place(self) -> str:
+        """Where an author would look for this card's words."""
+        if self.row is not None:
+            return f"{self.source} row {self.row}"
+        return f"{self.source} slide {self.number}" if self.count > 1 else self.source
+
+
+class Page(Struct, frozen=True):
+    """A card as HTML, ready for the browser."""
+
+    card: Card
+    html: str
+    folders: tuple[Path, ...]  # where a relative URL is looked for, in order; the page lives in the first
+    roots: tuple[Path, ...]  # nothing outside these can be loaded; a URL that starts with / is looked for in each
+    selector: str = ""  # each match is a slide, and `card.number` says which
+    sized: bool = True  # False: `card.size` is only the viewport, and the selected element gives the size
+    steps: tuple[Step, ...] = ()
+
+
+def file_name(text: str) -> str:
+    """A name that is safe on any file system, and distinct for distinct texts even where case is ignored."""
+    plain = re.sub(r"[^a-z0-9_]+", "-", text.lower()).strip("-")[:60]
+    return text if plain == text and text else f"{plain}.{hashlib.sha256(text.encode()).hexdigest()[:10]}".lstrip(".")

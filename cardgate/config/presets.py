@@ -1,0 +1,5 @@
+from cardgate.config.section import Section
+
+
+class Preset(Section, frozen=True):
+    pass

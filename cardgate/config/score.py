@@ -1,0 +1,5 @@
+from cardgate.config.section import Section
+
+
+class Scoring(Section, frozen=True):
+    pass

@@ -1,0 +1,118 @@
+"""What the gate concludes. `Report` is `report.json`."""
+
+import datetime
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+SCHEMA_VERSION = 1
+
+Verdict: TypeAlias = Literal["pass", "fail", "unverified"]
+Priority: TypeAlias = Literal["P1", "P2", "P3"]
+Bound: TypeAlias = Literal["at most", "at least"]
+Box: TypeAlias = tuple[int, int, int, int]  # left, top, right, bottom, in image pixels
+
+
+class _Part(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Finding(_Part, frozen=True):
+    check: str
+    priority: Priority
+    message: str  # whole: place, words, measured value and cure
+    text: str = ""  # the words affected
+    box: Box | None = None
+    field: str = ""  # the data field that the words came from
+    element: str = ""  # a CSS selector
+
+
+class StoredFile(_Part, frozen=True):
+    path: str  # relative to the output folder
+    sha256: str
+    bytes: int
+
+
+class CheckResult(_Part, frozen=True, omit_defaults=True):
+    """Pass and fail follow from measurement, bound and threshold. Unverified has a reason instead."""
+
+    check: str
+    version: int
+    outcome: Verdict
+    measurement: float | None = None
+    bound: Bound | None = None
+    threshold: float | None = None
+    unit: str = ""
+    control: Verdict | None = None  # the same check's answer on spoiled evidence; it must be "fail"
+    reason: str = ""
+    uncertain: str = ""
+    details: dict[str, float | str] = {}
+
+
+class Allowance(_Part, frozen=True):
+    check: str
+    selector: str
+    declared: Literal["markup", "config"]
+
+
+class SignOff(_Part, frozen=True):
+    """A person's word that an unverified image may publish."""
+
+    sha256: str
+    reason: str
+    by: str
+
+
+class StepResult(_Part, frozen=True):
+    action: str
+    target: str
+    done: bool
+    observed: str
+    image: str
+
+
+class CardResult(_Part, frozen=True):
+    id: str
+    source: str
+    image: str | None  # relative to the output folder
+    verdict: Verdict
+    findings: tuple[Finding, ...]
+    results: tuple[CheckResult, ...]
+    post: str
+    slide: int = 1
+    viewport: str = ""
+    row: int | None = None
+    date: datetime.date | None = None
+    caption: str = ""
+    alt: str = ""
+    sha256: str | None = None  # of the image, which is the very file that is delivered
+    source_sha256: str | None = None  # of the HTML that was captured
+    tool: str = ""  # the browser that captured it
+    files: tuple[StoredFile, ...] = ()  # the evidence that was read
+    allowances: tuple[Allowance, ...] = ()
+    steps: tuple[StepResult, ...] = ()
+    sign_off: SignOff | None = None
+
+
+class Document(_Part, frozen=True):
+    """The PDF that binds a post's slides at one size. It exists only when they all passed."""
+
+    post: str
+    viewport: str
+    file: StoredFile
+
+
+class Summary(_Part, frozen=True):
+    passed: int
+    failed: int
+    unverified: int
+
+
+class Report(_Part, frozen=True):
+    schema_version: int
+    tool: str
+    verdict: Verdict
+    summary: Summary
+    cards: tuple[CardResult, ...]  # a post's cards stand together: size by size, in slide order
+    documents: tuple[Document, ...] = ()
+    notes: tuple[str, ...] = ()

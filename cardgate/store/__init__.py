@@ -1,0 +1,1 @@
+"""Evidence, reports and approved looks on disk. Writes are atomic, and reads stay inside their folder."""
