@@ -1,0 +1,95 @@
+"""Files and folders in, posts out: YAML, JSON, spreadsheets and ready HTML.
+
+Every value is text as typed. What cannot be read becomes a `BadPost`, and the rest carry on.
+Each format's reader gives `Draft`s, and `posts.build` alone decides what a draft means.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from cardgate.cards import BadPost, Post
+from cardgate.config import Project
+from cardgate.decks import walk
+from cardgate.decks.dates import Calendar
+from cardgate.decks.drafts import Draft, listed
+from cardgate.decks.posts import build
+from cardgate.decks.source import Source
+from cardgate.errors import InputError
+
+
+def load(paths: Sequence[Path], project: Project) -> list[Post | BadPost]:
+    """The posts in the order of `paths`, then of file names, then of each file. No two have the same id."""
+    found: list[tuple[Post | BadPost, str | None]] = []  # with where its id is given; None for an unread file
+    embedded: set[Path] = set()
+    sources = walk.sources(paths, project)
+    decks = [_read(source) for source in sources]
+    for deck in decks:
+        if isinstance(deck, list):
+            embedded.update(path for draft in deck for path in draft.embeds)
+    for source, deck in zip(sources, decks, strict=True):
+        if source.path in embedded and not source.named:
+            continue
+        if isinstance(deck, BadPost):
+            found.append((deck, None))
+            continue
+        calendar = Calendar((draft.typed_date for draft in deck), project.config.date_order)
+        found += [(build(draft, source, calendar, project.config.frame), draft.where("post")) for draft in deck]
+    return _with_distinct_ids(found)
+
+
+def _read(source: Source) -> list[Draft] | BadPost:
+    try:
+        drafts = _drafts(source)
+        if not drafts:
+            raise InputError(f"{source.name} has no posts. Add one, or start the file's name with _ to skip it.")
+    except InputError as error:
+        return BadPost(source.stem, source.name, str(error))
+    return drafts
+
+
+def _drafts(source: Source) -> list[Draft]:
+    match source.kind:
+        case "html":
+            from cardgate.decks.ready_page import read
+        case "yaml":
+            from cardgate.decks.yaml_deck import read
+        case "json":
+            from cardgate.decks.json_deck import read
+        case "delimited":
+            from cardgate.decks.delimited import read
+        case "workbook":
+            from cardgate.decks.workbook import read
+        case "other sheet":
+            raise InputError(f"{source.name} is a kind of sheet that cardgate cannot read. Save it as .xlsx or .csv.")
+    return read(source)
+
+
+def _with_distinct_ids(found: list[tuple[Post | BadPost, str | None]]) -> list[Post | BadPost]:
+    """Every post that shares an id fails, since nothing says which of them is meant."""
+    places: dict[str, list[str]] = defaultdict(list)
+    for post, place in found:
+        if place is not None:
+            places[post.id.casefold()].append(place)
+    taken = set(places)
+    suffix: dict[str, int] = {}
+    posts = []
+    for post, place in found:
+        key = post.id.casefold()
+        if place is not None and len(places[key]) > 1:
+            cure = "Give each post its own id under `post`, or rename a file. In a sheet, keep a post's rows together."
+            message = f'{place}: the id "{post.id}" is used {len(places[key])} times ({listed(places[key])}). {cure}'
+            post = BadPost(post.id, post.source, message, post.date)
+        if key in suffix or (place is None and key in taken):
+            number = suffix.get(key, 1) + 1
+            while f"{key} ({number})" in taken:
+                number += 1
+            suffix[key] = number
+            post = replace(post, id=f"{post.id} ({number})")
+        elif place is not None:
+            suffix[key] = 1
+        taken.add(post.id.casefold())
+        posts.append(post)
+    return posts

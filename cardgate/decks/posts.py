@@ -1,0 +1,94 @@
+"""A draft in, a post out: what the known keys mean, in every format."""
+
+import datetime
+import re
+from contextlib import suppress
+
+from cardgate.cards import BadPost, Post, Slide, Value
+from cardgate.decks.dates import Calendar
+from cardgate.decks.drafts import SLIDE_KEYS, Draft, DraftSlide, quoted
+from cardgate.decks.source import Source, as_id
+from cardgate.decks.steps import read_steps
+from cardgate.errors import InputError
+
+_YES = ("true", "yes", "y", "on", "1", "x")
+_NO = ("false", "no", "n", "off", "0", "")
+# A space parts two sizes, except inside one: "1080 x 1350 px @ 2x".
+_ONE_SIZE = re.compile(r"\d{1,6} ?(?:px)? ?[x×*] ?\d{1,6}(?: ?px)?(?: ?@ ?\dx?)?(?![^\s,;|\]])|[^\s,;|\[\]]+", re.I)
+
+
+def build(draft: Draft, source: Source, calendar: Calendar, default_frame: dict[str, str]) -> Post | BadPost:
+    post_id, date = source.stem, None
+    try:
+        post_id = as_id(_setting(draft, "post")) or post_id
+        if draft.fault:
+            with suppress(InputError):
+                date = _date(draft, calendar)
+            raise InputError(draft.fault)
+        date = _date(draft, calendar)
+        if not draft.slides:
+            raise InputError(f"{draft.place}: the post has no slides. List at least one under `slides`.")
+        frame = default_frame | _frame(draft.frame, draft.place) if draft.html is None else {}
+        return Post(
+            id=post_id,
+            source=source.name,
+            path=source.path,
+            root=source.root,
+            slides=tuple(_slide(slide, frame) for slide in draft.slides),
+            template=_setting(draft, "template").strip(),
+            html=draft.html,
+            sizes=split_sizes(draft.settings.get("size", ""), draft.where("size")),
+            date=date,
+            caption=_setting(draft, "caption"),
+            baseline=_baseline(draft),
+        )
+    except InputError as error:
+        return BadPost(post_id, source.name, str(error), date)
+
+
+def split_sizes(value: Value, place: str) -> tuple[str, ...]:
+    cells = [_text(cell, "size", place) for cell in (value if isinstance(value, list) else [value])]
+    return tuple(dict.fromkeys(size for cell in cells for size in _ONE_SIZE.findall(cell)))
+
+
+def _slide(slide: DraftSlide, frame: dict[str, str]) -> Slide:
+    values, place = slide.values, slide.place
+    return Slide(
+        fields={name: value for name, value in values.items() if name not in SLIDE_KEYS},
+        frame=frame | _frame(values.get("frame", ""), place),
+        alt=_text(values.get("alt", ""), "alt", place),
+        row=slide.row,
+        steps=read_steps(values.get("steps", ""), place),
+        reference=_text(values.get("reference", ""), "reference", place).strip(),
+    )
+
+
+def _frame(value: Value, place: str) -> dict[str, str]:
+    if not value:
+        return {}
+    if not isinstance(value, dict):
+        cure = "Write `frame: {badge: NEW}`, or in a sheet name the column `frame.badge`."
+        raise InputError(f"{place}: frame is {quoted(value)}, but each of its values needs a name. {cure}")
+    return {name: _text(text, f"frame.{name}", place) for name, text in value.items()}
+
+
+def _date(draft: Draft, calendar: Calendar) -> datetime.date | None:
+    typed = _setting(draft, "date").strip()
+    return calendar.read(typed, draft.where("date")) if typed else None
+
+
+def _baseline(draft: Draft) -> bool:
+    typed = _setting(draft, "baseline").strip()
+    if typed.lower() not in _YES + _NO:
+        raise InputError(f"{draft.where('baseline')}: baseline is {quoted(typed)}. Write true or false.")
+    return typed.lower() in _YES
+
+
+def _setting(draft: Draft, name: str) -> str:
+    return _text(draft.settings.get(name, ""), name, draft.where(name))
+
+
+def _text(value: Value, name: str, place: str) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{place}: {name} must be text, not a list or a mapping. Put it in quotes.")
+    return value

@@ -1,0 +1,74 @@
+"""One input file: where it is, and its bytes or text within the limits."""
+
+import os
+import stat
+import unicodedata
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from cardgate.errors import InputError
+
+MAX_DECK_BYTES = 50_000_000
+MAX_DEPTH = 32
+
+Kind: TypeAlias = Literal["html", "yaml", "json", "delimited", "workbook", "other sheet"]
+
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+
+
+class Source(Struct, frozen=True):
+    path: Path
+    name: str  # as shown to the user
+    root: Path
+    kind: Kind
+    named: bool  # by the user, rather than found in a folder
+
+    @property
+    def stem(self) -> str:
+        return as_id(Path(self.name).stem)
+
+    def data(self) -> bytes:
+        try:
+            status = self.path.stat()
+            if not stat.S_ISREG(status.st_mode):
+                raise InputError(f"{self.name} is not a regular file. Replace it with one.")
+            if status.st_size > MAX_DECK_BYTES:
+                raise self.too_large("is")
+            return self.path.read_bytes()
+        except OSError as error:
+            raise InputError(
+                f"{self.name} could not be read: {error.strerror}. Check the file and its permissions."
+            ) from None
+
+    def text(self) -> str:
+        """The file's text, with every kind of line ending as a line feed."""
+        import chardet
+
+        data = self.data()
+        encoding = chardet.detect(data, max_bytes=MAX_DECK_BYTES, include_encodings=_ENCODINGS)["encoding"]
+        try:
+            text = data.decode(encoding or "utf-8")
+        except UnicodeDecodeError as error:
+            line = data.count(b"\n", 0, error.start) + 1
+            raise InputError(f"{self.name} line {line}: the text's encoding is unclear. Save it as UTF-8.") from None
+        if "\0" in text:
+            raise InputError(f"{self.name} is not a text file. Check its extension, or save it as UTF-8.")
+        return text.replace("\r\n", "\n").replace("\r", "\n")
+
+    def too_large(self, verb: str) -> InputError:
+        return InputError(f"{self.name} {verb} over {MAX_DECK_BYTES // 1_000_000} MB. Split it into smaller decks.")
+
+    def too_deep(self, line: int) -> InputError:
+        return InputError(f"{self.name} line {line}: values are nested over {MAX_DEPTH} deep. Flatten them.")
+
+
+def as_id(text: str) -> str:
+    """One spelling for an id, since macOS and Linux compose the accents in a file's name differently."""
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def shown(path: Path) -> str:
+    """A path as text that a report can hold, even if its bytes are not UTF-8."""
+    return os.fsencode(path).decode(errors="backslashreplace")
