@@ -1,0 +1,168 @@
+"""What went where and when, in SQLite. A write is on the disk before it returns."""
+
+import datetime
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from cardgate.errors import UnverifiedError
+from cardgate.publish.lock import exclusive
+from cardgate.publish.outcomes import Delivery
+
+FORMAT_VERSION = 1
+
+_APPLICATION_ID = int.from_bytes(b"cgat")
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE deliveries (
+    post TEXT NOT NULL, destination TEXT NOT NULL, state TEXT NOT NULL, round INTEGER NOT NULL,
+    at TEXT NOT NULL, detail TEXT NOT NULL, requested INTEGER NOT NULL,
+    PRIMARY KEY (post, destination, round));
+CREATE TABLE destinations (name TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, paused_until REAL NOT NULL DEFAULT 0);
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+_RECORD = "INSERT OR REPLACE INTO deliveries VALUES (:post, :destination, :state, :round, :at, :detail, :requested)"
+_RESTORE = "Restore it from a backup; docs/publishing.md says how to go on without one."
+_SEEN = b"cardgate has kept a ledger here. While this file exists, it will not start an empty one.\n"
+
+
+class LedgerError(UnverifiedError):
+    """The ledger could not be read or written, so nothing more may be sent."""
+
+
+class Ledger:
+    def __init__(self, path: Path, database: sqlite3.Connection) -> None:
+        self.path = path
+        self._database = database
+        self._load()
+
+    @property
+    def outbox(self) -> Path:
+        """Where a command's private copies are kept while it runs."""
+        return self.path.with_name(self.path.name + ".outbox")
+
+    def history(self) -> list[Delivery]:
+        """Every round of every delivery, oldest first."""
+        with _explained(self.path):
+            rows = self._database.execute("SELECT * FROM deliveries ORDER BY at, rowid").fetchall()
+            return msgspec.convert([dict(row) for row in rows], list[Delivery], strict=False)
+
+    def get(self, post: str, destination: str) -> Delivery | None:
+        return self._latest.get((post, destination))
+
+    def unknown(self) -> list[Delivery]:
+        return [delivery for delivery in self._latest.values() if delivery.state == "unknown"]
+
+    def record(self, *deliveries: Delivery) -> list[Delivery]:
+        """Write all of them or none, stamped with the time."""
+        now = datetime.datetime.now(datetime.UTC).replace(microsecond=0)
+        stamped = [msgspec.structs.replace(delivery, at=now) for delivery in deliveries]
+        with _explained(self.path), self._database:
+            self._database.executemany(_RECORD, msgspec.to_builtins(stamped))
+        self._latest |= {(delivery.post, delivery.destination): delivery for delivery in stamped}
+        return stamped
+
+    def follow_renames(self, fingerprints: Mapping[str, str]) -> None:
+        """A destination that has only changed its name keeps its history, or all of it would be posted again."""
+        with _explained(self.path), self._database as database:
+            known = dict(database.execute("SELECT name, fingerprint FROM destinations").fetchall())
+            gone = {fingerprint: name for name, fingerprint in known.items() if name not in fingerprints}
+            for name, fingerprint in fingerprints.items():
+                if name in known:
+                    if known[name] != fingerprint:
+                        database.execute("UPDATE destinations SET fingerprint = ? WHERE name = ?", (fingerprint, name))
+                elif old := gone.pop(fingerprint, None):
+                    database.execute("UPDATE destinations SET name = ? WHERE name = ?", (name, old))
+                    database.execute("UPDATE deliveries SET destination = ? WHERE destination = ?", (name, old))
+                else:
+                    database.execute("INSERT INTO destinations VALUES (?, ?, 0)", (name, fingerprint))
+        if fingerprints.keys() - known.keys():
+            self._load()
+
+    def paused_until(self, destination: str) -> float:
+        with _explained(self.path):
+            row = self._database.execute("SELECT paused_until FROM destinations WHERE name = ?", (destination,))
+            return float(row.fetchone()[0])
+
+    def pause(self, destination: str, until: float) -> None:
+        with _explained(self.path), self._database as database:
+            database.execute("UPDATE destinations SET paused_until = ? WHERE name = ?", (until, destination))
+
+    def _load(self) -> None:
+        by_round = sorted(self.history(), key=lambda delivery: delivery.round)
+        self._latest = {(delivery.post, delivery.destination): delivery for delivery in by_round}
+
+
+@contextmanager
+def locked(path: Path, timeout: float, on_wait: Callable[[str], None], *, irreplaceable: bool) -> Iterator[Ledger]:
+    """The ledger, for this process alone. `irreplaceable`: some destination cannot be asked what it has."""
+    with exclusive(_lock_file(path), timeout, on_wait) as lock, ExitStack() as stack:
+        if irreplaceable:
+            _refuse_if_lost(path)
+        with _explained(path):
+            database = stack.enter_context(closing(sqlite3.connect(path)))
+            _prepare(path, database)
+            if not lock.tell():
+                lock.write(_SEEN)
+        yield Ledger(path, database)
+
+
+@contextmanager
+def snapshot(path: Path, *, irreplaceable: bool) -> Iterator[Ledger]:
+    """A copy in memory, for looking and for dry runs. It waits for no run, and creates no file."""
+    with closing(sqlite3.connect(":memory:")) as copy:
+        with _explained(path):
+            if irreplaceable:
+                _refuse_if_lost(path)
+            if _has_content(path):
+                with closing(sqlite3.connect(path)) as original:
+                    original.execute("BEGIN")
+                    original.execute("PRAGMA user_version")  # takes the read lock, or times out; backup would spin
+                    original.backup(copy)
+            _prepare(path, copy)
+        yield Ledger(path, copy)
+
+
+def _prepare(path: Path, database: sqlite3.Connection) -> None:
+    database.row_factory = sqlite3.Row
+    # EXTRA also syncs the folder once the journal is gone; without that a power cut could undo an intent.
+    database.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;")
+    if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+        database.executescript(_SCHEMA)
+    if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+        raise LedgerError(f"{path} is another program's database. Set `ledger` under [publish] to a file of its own.")
+    if (version := database.execute("PRAGMA user_version").fetchone()[0]) != FORMAT_VERSION:
+        raise LedgerError(f"{path} has format {version}, and this cardgate reads {FORMAT_VERSION}. Upgrade cardgate.")
+    if database.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+        raise LedgerError(f"The ledger {path} is damaged. {_RESTORE}")
+
+
+def _lock_file(path: Path) -> Path:
+    return path.with_name(path.name + ".lock")
+
+
+def _has_content(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0
+
+
+def _refuse_if_lost(path: Path) -> None:
+    if _has_content(_lock_file(path)) and not _has_content(path):
+        raise LedgerError(
+            f"The ledger {path} is missing or empty, so posts that have gone out could go again. "
+            f"Restore it, or delete {_lock_file(path)} to start from nothing."
+        )
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.OperationalError, OSError) as error:
+        raise LedgerError(f"The ledger {path} could not be used: {error}. Check space and permissions.") from None
+    except (sqlite3.DatabaseError, msgspec.ValidationError) as error:
+        raise LedgerError(f"The ledger {path} is damaged: {error}. {_RESTORE}") from None

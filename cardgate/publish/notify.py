@@ -1,0 +1,121 @@
+"""Tells someone what needs a person, and a monitor that the run ended. A failure here comes back as a warning."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from tempfile import TemporaryFile
+
+import msgspec
+from msgspec import Struct
+
+from cardgate.config import Project
+from cardgate.errors import CardgateError
+from cardgate.publish import command
+from cardgate.publish.amend import ledger_command
+from cardgate.publish.outcomes import Delivery, Event, RefusedError
+from cardgate.publish.outlets import secrets_of
+from cardgate.publish.secrets import Secrets
+from cardgate.redact import redact
+from cardgate.results import CardResult
+
+NOTICE_VERSION = 1
+EMPTY_QUEUE = Event("empty", "The queue is empty: nothing is due, and nothing is still to come.")
+
+_TIMEOUT = 30
+_MOST_LINES = 20
+
+
+class Notice(Struct, frozen=True):
+    schema_version: int
+    title: str
+    body: str
+    events: Sequence[Event]
+
+
+def rejection(post: str, cards: Iterable[CardResult]) -> Event:
+    reasons: dict[str, None] = {}
+    for card in cards:
+        said = [finding.message for finding in card.findings if finding.priority != "P3"]
+        said = said or [f"{card.id}: {result.reason}" for result in card.results if result.outcome == "unverified"]
+        reasons |= dict.fromkeys(said)
+    first, *rest = reasons or ["It could not be verified."]
+    return Event("rejected", f"{post} did not pass. {first}" + (f" (and {len(rest)} more)" if rest else ""), post)
+
+
+def trouble(delivery: Delivery) -> Event | None:
+    """The sentence for a delivery that needs a person, with the command that deals with it."""
+    post, destination, detail = delivery.post, delivery.destination, delivery.detail
+    match delivery.state:
+        case "refused":
+            return Event("refused", f"{post} did not reach {destination}, and will be tried again. {detail}", post)
+        case "unknown":
+            cure = f"Look, then run: {ledger_command('settle', delivery)} --delivered (or --not-delivered)"
+            return Event("unknown", f"{post} is held: its outcome at {destination} is unknown. {detail} {cure}", post)
+        case "late":
+            cure = f"To send it anyway: {ledger_command('resend', delivery)}"
+            return Event("late", f"{post} is too late for {destination}. {detail} {cure}", post)
+    return None
+
+
+def notify(project: Project, events: Sequence[Event]) -> list[str]:
+    """One message for the whole run, to the command and to each Apprise URL."""
+    settings = project.config.publish
+    if not events or not (settings.notify_command or settings.notify_urls):
+        return []
+    secrets, notice = secrets_of(project), _notice(project, events)
+    warnings = []
+    if settings.notify_command:
+        warnings += _tried("notify_command", lambda: _by_command(project, notice, secrets))
+    for number, url in enumerate(settings.notify_urls, 1):
+        warnings += _tried(f"notify_urls, number {number},", partial(_by_apprise, url, notice, secrets))
+    return warnings
+
+
+def heartbeat(project: Project) -> list[str]:
+    url = project.config.publish.heartbeat
+    return _tried("heartbeat", lambda: _ping(url, secrets_of(project))) if url else []
+
+
+def _notice(project: Project, events: Sequence[Event]) -> Notice:
+    events = [msgspec.structs.replace(event, message=redact(event.message)) for event in events]
+    lines = [event.message for event in events[:_MOST_LINES]]
+    if len(events) > _MOST_LINES:
+        lines.append(f"And {len(events) - _MOST_LINES} more.")
+    kinds = ", ".join(dict.fromkeys(event.kind for event in events))
+    return Notice(NOTICE_VERSION, f"cardgate ({project.root.name}): {kinds}", "\n".join(lines), events)
+
+
+def _tried(setting: str, action: Callable[[], None]) -> list[str]:
+    try:
+        action()
+    except (CardgateError, OSError) as error:
+        return [f"{setting} did not get through. {error}"]
+    return []
+
+
+def _by_command(project: Project, notice: Notice, secrets: Secrets) -> None:
+    with TemporaryFile() as stdin:
+        stdin.write(msgspec.json.encode(notice) + b"\n")
+        stdin.seek(0)
+        ending = command.run(project.config.publish.notify_command, stdin, project.root, _TIMEOUT, secrets)
+    if ending.status:
+        raise RefusedError(str(ending))
+
+
+def _by_apprise(url: str, notice: Notice, secrets: Secrets) -> None:
+    try:
+        import apprise
+    except ImportError:
+        raise RefusedError("It needs Apprise. Install cardgate with its `notify` extra.") from None
+    service = apprise.Apprise()
+    if not service.add(secrets.fill(url)):
+        raise RefusedError("Apprise does not understand the URL.")
+    if not service.notify(notice.body, notice.title, apprise.NotifyType.WARNING, apprise.NotifyFormat.TEXT):
+        raise RefusedError("The service could not be reached, or refused the message.")
+
+
+def _ping(url: str, secrets: Secrets) -> None:
+    from cardgate.publish import web
+
+    answer = web.exchange(web.build("GET", secrets.fill(url), {}), _TIMEOUT, secrets)
+    if not 200 <= answer.status < 300:
+        raise RefusedError(answer.summary)

@@ -1,0 +1,84 @@
+"""One HTTP request under one deadline, with its failures sorted by whether the server could have acted."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+import httpx
+from msgspec import Struct
+
+from cardgate.publish.outcomes import RefusedError, UnknownError
+from cardgate.publish.secrets import QUOTED_BYTES, Secrets
+from cardgate.version import VERSION
+
+Part = tuple[str, tuple[str | None, bytes, str | None]]  # field, (file name, content, media type)
+
+_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.UnsupportedProtocol)
+
+
+class Answer(Struct, frozen=True):
+    status: int
+    retry_after: str
+    summary: str  # host, status and the end of the body, without secrets
+
+
+def build(method: str, url: str, headers: Mapping[str, str], parts: Sequence[Part] = ()) -> httpx.Request:
+    # The library's own messages would quote the URL or the header, and either may be a secret.
+    for name, value in headers.items():
+        if not (name + value).isascii() or not (name + value).isprintable() or " " in name or ":" in name:
+            raise RefusedError(f"The header {name} has a line break or another character that HTTP does not allow.")
+    with suppress(httpx.InvalidURL, UnicodeError):
+        sent = httpx.Headers({"User-Agent": f"cardgate/{VERSION}"})
+        sent.update({name: value.strip() for name, value in headers.items()})
+        request = httpx.Request(method, url, headers=sent, files=parts or None)
+        if request.url.scheme in ("http", "https") and request.url.host and (request.url.port or 0) < 65_536:
+            return request
+    raise RefusedError("The URL is not a web address. It should look like https://example.com/hook.")
+
+
+def exchange(request: httpx.Request, timeout: float, secrets: Secrets) -> Answer:
+    """Send once. Redirects are not followed: they would carry secrets elsewhere, or turn a POST into a GET."""
+    return asyncio.run(_exchange(request, timeout, secrets))
+
+
+async def _exchange(request: httpx.Request, timeout: float, secrets: Secrets) -> Answer:
+    host = request.url.host
+    try:
+        # Connecting gives up first, since that failure is certain to have posted nothing.
+        client = httpx.AsyncClient(timeout=httpx.Timeout(None, connect=timeout / 3))
+    except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
+        raise RefusedError(f"Check the proxy and certificate variables: {secrets.quote(str(error))}") from None
+    deadline = asyncio.get_running_loop().time() + timeout
+    async with client:
+        try:
+            async with asyncio.timeout_at(deadline):
+                response = await client.send(request, stream=True)
+        except _NEVER_SENT as error:
+            raise RefusedError(f"{host} could not be reached: {_reason(error, secrets)}") from None
+        except TimeoutError:
+            raise UnknownError(f"{host} did not answer within {timeout:g} s.") from None
+        except httpx.HTTPError as error:
+            raise UnknownError(f"{host} gave no answer: {_reason(error, secrets)}") from None
+        summary = f"{host} answered {response.status_code}"
+        # The status has decided. The body of a success is never kept, as it may hand out new secrets.
+        if not response.is_success and (body := secrets.quote(await _body(response, deadline))):
+            summary += f": {body}"
+        await response.aclose()
+    return Answer(response.status_code, response.headers.get("Retry-After", ""), summary.removesuffix(".") + ".")
+
+
+async def _body(response: httpx.Response, deadline: float) -> str:
+    """All of a short body, or nothing: a cut one could end in part of a secret."""
+    body = b""
+    with suppress(TimeoutError, httpx.HTTPError):
+        async with asyncio.timeout_at(deadline):
+            async for chunk in response.aiter_bytes():
+                body += chunk
+                if len(body) > QUOTED_BYTES:
+                    return ""
+        return body.decode(errors="replace")
+    return ""
+
+
+def _reason(error: Exception, secrets: Secrets) -> str:
+    return (secrets.quote(str(error)) or type(error).__name__).removesuffix(".") + "."
