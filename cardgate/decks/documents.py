@@ -24,7 +24,7 @@ def draft(value: Value, place: str, fault: str = "") -> Draft:
     """Keys that are not the post's own are fields: of every slide, or of the only one when there is no `slides`."""
     if not isinstance(value, dict):
         cure = "A post has `template` and `slides`. If this file is not a deck, start its name with _."
-        return Draft(place, fault=f"{place}: {quoted(value)} is not a post. {cure}")
+        return Draft(place, fault=fault or f"{place}: {quoted(value)} is not a post. {cure}")
     post = _known_keys_in_lower_case(value)
     # A key that starts with _ is somewhere to keep YAML anchors.
     shared = {key: part for key, part in post.items() if key not in _POST_KEYS and not key.startswith("_")}

@@ -22,6 +22,7 @@ class Draft(Struct, frozen=True):
     settings: dict[str, Value] = {}
     slides: tuple[DraftSlide, ...] = ()
     frame: Value = ""
+    frame_columns: tuple[str, ...] = ()  # empty, rather than missing, where nothing gives them a value
     places: dict[str, str] = {}  # of each setting, where the format can be more exact than `place`
     fault: str = ""  # a whole message; the settings still give the failed post its id and date
     html: str | None = None

@@ -28,16 +28,16 @@ def build(draft: Draft, source: Source, calendar: Calendar, default_frame: dict[
         date = _date(draft, calendar)
         if not draft.slides:
             raise InputError(f"{draft.place}: the post has no slides. List at least one under `slides`.")
-        frame = default_frame | _frame(draft.frame, draft.place) if draft.html is None else {}
+        frame = dict.fromkeys(draft.frame_columns, "") | default_frame | _frame(draft.frame, draft.place)
         return Post(
             id=post_id,
             source=source.name,
             path=source.path,
             root=source.root,
-            slides=tuple(_slide(slide, frame) for slide in draft.slides),
+            slides=tuple(_slide(slide, frame if draft.html is None else {}) for slide in draft.slides),
             template=_setting(draft, "template").strip(),
             html=draft.html,
-            sizes=split_sizes(draft.settings.get("size", ""), draft.where("size")),
+            sizes=_sizes(draft.settings.get("size", ""), draft.where("size")),
             date=date,
             caption=_setting(draft, "caption"),
             baseline=_baseline(draft),
@@ -46,7 +46,7 @@ def build(draft: Draft, source: Source, calendar: Calendar, default_frame: dict[
         return BadPost(post_id, source.name, str(error), date)
 
 
-def split_sizes(value: Value, place: str) -> tuple[str, ...]:
+def _sizes(value: Value, place: str) -> tuple[str, ...]:
     cells = [_text(cell, "size", place) for cell in (value if isinstance(value, list) else [value])]
     return tuple(dict.fromkeys(size for cell in cells for size in _ONE_SIZE.findall(cell)))
 
