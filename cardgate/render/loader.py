@@ -1,0 +1,92 @@
+"""Template files: finding them, compiling them, and the names that they use."""
+
+from collections.abc import MutableMapping
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from jinja2 import BaseLoader, Environment, Template, TemplateError, TemplateNotFound, meta, nodes
+from msgspec import Struct
+
+from cardgate.errors import InputError
+from cardgate.render.printing import MAX_OUTPUT
+from cardgate.render.sandbox import Sandbox
+from cardgate.render.spelling import did_you_mean
+
+
+class _Outline(Struct, frozen=True):
+    names: set[str]
+    references: list[str | None]  # what it extends, includes or imports; None where data decides
+
+
+class Loader(BaseLoader):
+    """Takes each file from the first folder that has it."""
+
+    def __init__(self, folders: tuple[Path, ...]) -> None:
+        self._folders = folders
+        self._outlines: dict[str, _Outline] = {}
+        self.files: dict[str, str] = {}  # a loaded file's path, to its name
+        self.sandbox = Sandbox(self)
+
+    def find(self, typed: str) -> tuple[str, Path]:
+        """The file name and folder of the template that a post names, in any case and with or without `.html`."""
+        file = typed if typed.lower().endswith((".html", ".htm")) else f"{typed}.html"
+        shown: set[str] = set()
+        for folder in self._folders:
+            listed = {path.name.lower(): path.name for path in folder.glob("*.html")}
+            for name in (file, listed.get(file.lower(), file)):
+                if _holds(folder, name):
+                    return name, folder
+            shown.update(name.removesuffix(".html") for name in listed.values() if name[0] not in "._")
+        problem = f'there is no template "{typed}".{did_you_mean(typed, shown)}' if typed else "no template is named."
+        raise InputError(f"{problem} Add one to {self._folders[0]}, or use one of: {', '.join(sorted(shown))}.")
+
+    def load(self, environment: Environment, name: str, globals: MutableMapping[str, Any] | None = None) -> Template:
+        path = next((folder / name for folder in self._folders if _holds(folder, name)), None)
+        if path is None:
+            raise TemplateNotFound(name)
+        try:
+            if path.stat().st_size > MAX_OUTPUT:
+                raise InputError(f"{path} is over {MAX_OUTPUT // 1_000_000} MB. Link to pictures and fonts as files.")
+            source = path.read_text(encoding="utf-8-sig")
+        except (OSError, UnicodeDecodeError) as error:
+            raise InputError(f"{path} could not be read: {error}. Save it as UTF-8.") from None
+        self.files[str(path)] = name
+        tree = environment.parse(source, name, str(path))
+        self._outlines[name] = _Outline(_names(tree), list(meta.find_referenced_templates(tree)))
+        return self.sandbox.build(tree, name, str(path))
+
+    def names(self, name: str) -> set[str]:
+        """Every name that a template or the files it draws on could read, such as "title" and "frame.badge"."""
+        reached, waiting = set(), [name]
+        while waiting:
+            if (file := waiting.pop()) not in reached and self._loads(file):
+                reached.add(file)
+                for reference in self._outlines[file].references:
+                    waiting += self._outlines if reference is None else [reference]
+        return {used for file in reached for used in self._outlines[file].names}
+
+    def _loads(self, name: str) -> bool:
+        """A broken include is the problem of the card that reaches it."""
+        try:
+            self.sandbox.get_template(name)
+        except (TemplateError, InputError):
+            return False
+        return True
+
+
+def _holds(folder: Path, name: str) -> bool:
+    """Never a dotfile, nor anything outside the folder."""
+    try:
+        path = folder / name
+        hidden = any(part.startswith(".") for part in PurePosixPath(name).parts)
+        return not hidden and path.is_file() and path.resolve().is_relative_to(folder.resolve())
+    except (OSError, ValueError):
+        return False
+
+
+def _names(tree: nodes.Template) -> set[str]:
+    read = [node.name for node in tree.find_all(nodes.Name) if node.ctx == "load"]
+    keys = [node.attr for node in tree.find_all(nodes.Getattr) if node.node == nodes.Name("frame", "load")]
+    # A template that loops over the frame, or hands it to a macro, may read any key.
+    whole = read.count("frame") > len(keys) or {"items", "values", "get"} & set(keys)
+    return {*read, *(f"frame.{key}" for key in keys), *(["frame.*"] if whole else [])}

@@ -1,0 +1,38 @@
+"""The language and direction of some copy, as far as its script tells."""
+
+import re
+from typing import Any
+
+_ARABIC = "\u0620-\u065f\u066e-\u06d3\u0750-\u077f\ufb50-\ufdff\ufe70-\ufefc"
+_HEBREW = "\u05d0-\u05ea"
+RIGHT_TO_LEFT = re.compile(f"[{_ARABIC}{_HEBREW}]")
+_LETTER = re.compile(r"[^\W\d_]")
+# Kana and Hangul come before Han, which Japanese and Korean use too.
+_LANGUAGES = {
+    "ar": re.compile(f"[{_ARABIC}]"),
+    "he": re.compile(f"[{_HEBREW}]"),
+    "ja": re.compile("[\u3041-\u30fa]"),
+    "ko": re.compile("[\uac00-\ud7af]"),
+    "zh": re.compile("[\u3400-\u9fff]"),
+}
+
+
+def language(copy: Any) -> str:
+    """A language tag that picks the right glyphs and line breaks: "und" when the script does not say."""
+    text = _text(copy)
+    return "und" if text.isascii() else next((tag for tag, script in _LANGUAGES.items() if script.search(text)), "und")
+
+
+def direction(copy: Any) -> str:
+    """By share of letters, not by the first one: Arabic copy often opens with a long Latin product name."""
+    text = _text(copy)
+    backward = 0 if text.isascii() else len(RIGHT_TO_LEFT.findall(text))
+    return "rtl" if backward and 3 * backward >= len(_LETTER.findall(text)) else "ltr"
+
+
+def _text(copy: Any) -> str:
+    if isinstance(copy, str):
+        return copy
+    if isinstance(copy, (list, tuple, dict)):
+        return " ".join(map(_text, copy.values() if isinstance(copy, dict) else copy))
+    return ""
