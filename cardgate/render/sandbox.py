@@ -94,7 +94,9 @@ class _Guard(NodeTransformer):
 
     def visit_Output(self, node: nodes.Output) -> nodes.Node:
         # `a ~ b` is printed as a, then b, so that each keeps its own field.
-        parts = [part for child in node.nodes for part in (child.nodes if isinstance(child, nodes.Concat) else [child])]
+        parts: list[nodes.Expr] = [
+            part for child in node.nodes for part in (child.nodes if isinstance(child, nodes.Concat) else [child])
+        ]
         node.nodes = [
             part
             if isinstance(part, nodes.TemplateData)
