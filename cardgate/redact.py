@@ -9,7 +9,7 @@ SECRET_NAME = re.compile(
 )
 
 _URL = re.compile(r"\b[a-z][a-z0-9+.-]{0,20}://(?:<redacted>|[^\s\"'<>])+", re.IGNORECASE)
-_USER = re.compile(r"(?<=://)[^/]+(?=@)")
+_USER = re.compile(r"(?<=://)[^/?#]+(?=@)")
 _PARAMETER = re.compile(r"([?&#;]([\w.-]+)=)([^&#?;]*)")
 _SECRET_PARAMETER = re.compile(r"token|key|secret|sig|auth|pass|pwd|credential|session|code|jwt", re.IGNORECASE)
 # Chat services put the token in the path.

@@ -49,7 +49,8 @@ class Destination(Section, frozen=True):
             raise ValueError(f"`{self.kind}` holds a NUL character")
         _check_url("webhook", self.webhook)
         _check_url("endpoint", self.endpoint)
-        _check_url("public_url", self.public_url)
+        if not re.match(r"https?://|$", self.public_url):
+            raise ValueError("`public_url` starts with https:// or http://")
 
     @property
     def kind(self) -> Kind:

@@ -21,7 +21,7 @@ def settle(ledger: Ledger, post: str, destination: str, *, delivered: bool) -> D
         raise UsageError(f"{post} was delivered to {destination}. To send it again: {resend}")
     if not delivered and entry.state != "unknown":
         raise UsageError(f"{post} is not in doubt at {destination}, so there is nothing to settle.")
-    if not delivered and still_running(ledger.outbox, post, destination):
+    if not delivered and still_running(ledger.outbox, entry.post, destination):
         raise UsageError(f"The command of {destination} is still running for {post}. Let it end, then look again.")
     return ledger.record(replace(entry, state="delivered" if delivered else "queued", detail="Settled by hand."))[0]
 

@@ -71,7 +71,7 @@ class Bucket(Shelf):
         return f"{self._settings.prefix.strip('/')}/{place}/{name}".lstrip("/")
 
     def _address(self, key: str) -> str:
-        base = self._secrets.fill(self._settings.public_url).rstrip("/")
+        base = self._settings.public_url.rstrip("/")
         return f"{base}/{quote(key)}" if base else f"s3://{self._settings.bucket}/{key}"
 
     def _connect(self, attempts: int) -> Any:
@@ -85,7 +85,9 @@ class Bucket(Shelf):
             response_checksum_validation="when_required",
         )
         endpoint = self._secrets.fill(settings.endpoint)
-        return boto3.client("s3", endpoint_url=endpoint or None, region_name=settings.region or None, config=config)
+        return boto3.Session().client(
+            "s3", endpoint_url=endpoint or None, region_name=settings.region or None, config=config
+        )
 
     @contextmanager
     def _failing_as(self, doubt: type[RefusedError | UnknownError]) -> Iterator[None]:

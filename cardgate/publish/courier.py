@@ -63,6 +63,12 @@ class Courier:
             in_doubt = recorded and recorded.state == "unknown"
             return replace(delivery, state="unknown" if in_doubt else "refused", detail=str(error))
 
+    def note(self, delivery: Delivery) -> Delivery:
+        """Record an outcome that took no sending. If that fails, the next run merely reaches it again."""
+        with suppress(LedgerError):
+            return self._ledger.record(delivery)[0]
+        return delivery
+
     def rehearse(self, delivery: Delivery) -> Delivery:
         """What can be told of a delivery without touching its destination."""
         destination = self.destinations[delivery.destination]

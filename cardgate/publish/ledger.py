@@ -2,6 +2,7 @@
 
 import datetime
 import sqlite3
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -53,7 +54,7 @@ class Ledger:
             return msgspec.convert([dict(row) for row in rows], list[Delivery], strict=False)
 
     def get(self, post: str, destination: str) -> Delivery | None:
-        return self._latest.get((post, destination))
+        return self._latest.get(_identity(post, destination))
 
     def unknown(self) -> list[Delivery]:
         return [delivery for delivery in self._latest.values() if delivery.state == "unknown"]
@@ -64,7 +65,7 @@ class Ledger:
         stamped = [msgspec.structs.replace(delivery, at=now) for delivery in deliveries]
         with _explained(self.path), self._database:
             self._database.executemany(_RECORD, msgspec.to_builtins(stamped))
-        self._latest |= {(delivery.post, delivery.destination): delivery for delivery in stamped}
+        self._latest |= {_identity(delivery.post, delivery.destination): delivery for delivery in stamped}
         return stamped
 
     def follow_renames(self, fingerprints: Mapping[str, str]) -> None:
@@ -95,7 +96,7 @@ class Ledger:
 
     def _load(self) -> None:
         by_round = sorted(self.history(), key=lambda delivery: delivery.round)
-        self._latest = {(delivery.post, delivery.destination): delivery for delivery in by_round}
+        self._latest = {_identity(delivery.post, delivery.destination): delivery for delivery in by_round}
 
 
 @contextmanager
@@ -126,6 +127,11 @@ def snapshot(path: Path, *, irreplaceable: bool) -> Iterator[Ledger]:
                     original.backup(copy)
             _prepare(path, copy)
         yield Ledger(path, copy)
+
+
+def _identity(post: str, destination: str) -> tuple[str, str]:
+    """An id is the same in any case, and however a file system spells its accents."""
+    return unicodedata.normalize("NFC", post.casefold()), destination
 
 
 def _prepare(path: Path, database: sqlite3.Connection) -> None:

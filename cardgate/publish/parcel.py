@@ -87,9 +87,15 @@ class Passed(Struct, frozen=True):
     cards: Sequence[CardResult]
     documents: Sequence[Document]
 
-    def only(self, viewports: Collection[str]) -> "Passed":
-        cards = [card for card in self.cards if card.viewport in viewports]
-        return Passed(self.out, cards, [document for document in self.documents if document.viewport in viewports])
+    def at(self, sizes: Collection[str]) -> "Passed":
+        """The share of a destination that takes only `sizes`. A size with no scale stands for it at any scale."""
+        if not sizes:
+            return self
+        made = {card.viewport for card in self.cards}
+        exact = made & set(sizes)
+        chosen = exact | {each for each in made if each.partition("@")[0] in set(sizes) - exact}
+        cards = [card for card in self.cards if card.viewport in chosen]
+        return Passed(self.out, cards, [document for document in self.documents if document.viewport in chosen])
 
     def pack(self, delivery: Delivery, locations: dict[str, str]) -> Parcel:
         """Read every file into memory, checked against its digest, so that no later render can change it."""
