@@ -47,4 +47,5 @@ def _rgb(color: str) -> tuple[int, ...]:
     try:
         return ImageColor.getrgb(str(color).strip())[:3]
     except ValueError:
-        raise InputError(f'"{color}" is not a colour. Write it like #1a56db.') from None
+        name = getattr(color, "path", "a colour")
+        raise InputError(f'{name} is "{color}", which is not a colour. Write it like #1a56db.') from None

@@ -8,8 +8,11 @@ from jinja2 import ChainableUndefined, UndefinedError
 from markupsafe import Markup
 
 from cardgate.cards import Value
+from cardgate.errors import InputError
 
 _BLANK = re.compile(r"[\s\x00-\x1f\u00ad\u200b-\u200f\u2060\ufeff]*")
+# The Printer keeps these control characters, which draw nothing, for its fences.
+_RESERVED = re.compile(r"[\x00-\x03]")
 
 
 class Text(str):
@@ -27,9 +30,18 @@ class Rich(Markup):
 class Items(list[Any]):
     path: str
 
+    def __str__(self) -> str:
+        raise InputError(f'"{self.path}" is a list, not text. Write it as one text, or loop over it in the template.')
+
 
 class Record(dict[str, Any]):
     path: str
+
+    def __str__(self) -> str:
+        keys = ", ".join(self)
+        raise InputError(
+            f'"{self.path}" holds keys ({keys}), not text. Put text with a colon in quotes, or print one key.'
+        )
 
 
 SOURCED = (Text, Rich, Items, Record)
@@ -76,7 +88,11 @@ def track(value: Value, path: str) -> Any:
         return _Blank(name=path)
     if isinstance(value, dict):
         return record(value, path)
-    tracked = Text(value) if isinstance(value, str) else Items(track(v, f"{path}[{n}]") for n, v in enumerate(value, 1))
+    tracked: Text | Items
+    if isinstance(value, str):
+        tracked = Text(_RESERVED.sub("", value))
+    else:
+        tracked = Items(track(item, f"{path}[{number}]") for number, item in enumerate(value, 1))
     tracked.path = path
     return tracked
 

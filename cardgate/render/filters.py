@@ -13,7 +13,7 @@ from cardgate.errors import InputError
 from cardgate.render.colors import mix, readable
 from cardgate.render.fields import Missing, derive, is_blank
 from cardgate.render.printing import PRINTER, Json
-from cardgate.render.scripts import RIGHT_TO_LEFT, direction, language
+from cardgate.render.scripts import direction, language
 
 # A mark inside a Latin word or a number (2*3*4, snake_case, @_name_) is not emphasis. CJK has no spaces to go by.
 _EMPHASIS = (
@@ -22,6 +22,7 @@ _EMPHASIS = (
     (re.compile(r"(?<![*A-Za-z0-9])\*\*(?!\s)([^*]++)(?<!\s)\*\*(?!\*)"), r"<strong>\1</strong>"),
     (re.compile(r"(?<![\w@#/.])_(?!\s)([^_\n]++)(?<!\s)_(?!\w)"), r"<em>\1</em>"),
 )
+_REORDERS = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")  # Hebrew and Arabic, with their digits
 # Phone numbers and handles, which right-to-left text would otherwise reorder.
 _LEFT_TO_RIGHT = re.compile(r"(?<![\w#])(?:\+?(?:\(\d+\)|\d)(?:[ .-]?(?:\(\d+\)|\d)){6,}|@[A-Za-z0-9_.]*[A-Za-z0-9_])")
 _JSON_STRING = re.compile(r'"((?:\\.|[^"\\])*)"')
@@ -34,11 +35,9 @@ def default(value: Any, fallback: Any = "", boolean: bool = False) -> Any:
 
 def emphasis(value: Any) -> Markup:
     """`*this*`, `_this_` and `**this**`. The text is escaped first, so the only tags are the ones added here."""
-    if isinstance(value, (list, dict)):
-        PRINTER.get().fence(value, "")
     text = str(escape(value))
-    if RIGHT_TO_LEFT.search(text):
-        text = _LEFT_TO_RIGHT.sub(r'<bdi dir="ltr">\g<0></bdi>', text)
+    if _REORDERS.search(text):
+        text = _LEFT_TO_RIGHT.sub(r'<bdo dir="ltr">\g<0></bdo>', text)
     if "*" in text or "_" in text:
         text = text.replace("\\*", "&#42;").replace("\\_", "&#95;")
         for pattern, tags in _EMPHASIS:

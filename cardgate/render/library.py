@@ -42,7 +42,7 @@ class Library:
         self._project = project
         self._brand = record(project.config.brand.colors, "brand")
         self._loaders: dict[tuple[Path, ...], Loader] = {}
-        self._templates: dict[tuple[Path, str], _Template] = {}
+        self._templates: dict[tuple[Path, Path, str], _Template] = {}
         self._noted: dict[tuple[Path, str], tuple[str, int]] = {}
 
     def source(self, post: Post) -> Source:
@@ -63,12 +63,12 @@ class Library:
         printer = Printer(sandbox.literals)
         token = PRINTER.set(printer)
         try:
-            html, printed = printer.finish(sandbox.get_template(template.file).render(context))
+            output = sandbox.get_template(template.file).render(context)
         except Exception as error:  # a template is a program, and can fail in any way
             raise InputError(_explain(error, template, slide)) from None
         finally:
             PRINTER.reset(token)
-        return Draft(html, printed, tuple(dict.fromkeys(printer.notes)))
+        return Draft(*printer.finish(output), tuple(dict.fromkeys(printer.notes)))
 
     def unused(self, post: Post, number: int) -> tuple[str, ...]:
         """Advice about filled fields that the template never reads, each on the first such slide of its deck."""
@@ -92,7 +92,7 @@ class Library:
         return tuple(notes)
 
     def _template(self, post: Post) -> _Template:
-        key = post.path, post.template
+        key = post.path.parent, post.root, post.template
         if key not in self._templates:
             folders = self._folders(post)
             if folders not in self._loaders:
@@ -113,10 +113,9 @@ class Library:
 def _explain(error: Exception, template: _Template, slide: Slide) -> str:
     files = template.loader.files
     frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    where = next((f"{files[file]} line {line}" for file, line in reversed(frames) if file in files), "")
+    where = next((f"{files[file]} line {line}" for file, line in reversed(frames) if file in files), template.file)
     if isinstance(error, InputError):
-        return f"{error} ({where})" if where else str(error)
-    where = where or template.file
+        return f"{error} ({where})"
     if isinstance(error, MissingError):
         return _missing(error, where, template, slide)
     if isinstance(error, TemplateSyntaxError):

@@ -16,7 +16,7 @@ from markupsafe import Markup, escape
 
 from cardgate.errors import InputError
 from cardgate.render.contexts import HOLE, Context, find_contexts
-from cardgate.render.fields import Missing, Rich, is_blank
+from cardgate.render.fields import Items, Missing, Record, Rich, is_blank
 
 MAX_STEPS = 20_000  # loop turns, calls and includes for one card
 MAX_OUTPUT = 5_000_000  # characters in one card's HTML
@@ -67,7 +67,7 @@ class Printer:
         return output
 
     def fence(self, value: Any, where: str) -> Markup:
-        path = getattr(value, "path", "") if isinstance(value, (str, list, dict)) else ""
+        path = getattr(value, "path", "") if isinstance(value, str) else ""
         if isinstance(value, Markup):
             if not path and (value.strip() in self._captured or value in self.literals):
                 return value
@@ -86,12 +86,9 @@ class Printer:
             value.refuse()
         if value is None or isinstance(value, Undefined):  # an inline `if` with no `else`
             return Markup()
-        name = f'"{path}"' if path else "this value"
-        if isinstance(value, dict):
-            raise InputError(f"{name} holds several keys ({', '.join(map(str, value))}), not text. Print one of them.")
-        if callable(value):
-            raise InputError(f"{name} is a function, not text. Call it, or use another name for the field.")
-        raise InputError(f"{name} is a list, not text. Write it as one text, or loop over it in the template.")
+        if isinstance(value, (Items, Record)):
+            return Markup(str(value))  # refuses, by the field's name
+        raise InputError(f"the template prints a {type(value).__name__}, which is not text. Correct the template.")
 
     def _fenced(self, kind: _Kind, path: str, where: str, escaped: str) -> Markup:
         self.spend(work=len(escaped))
@@ -103,12 +100,14 @@ class Printer:
         parts = _FENCED.split(output)
         skeleton = HOLE.join(parts[::3])
         contexts = find_contexts(skeleton)
-        if len(contexts) != len(parts) // 3 or "\x01" in skeleton or "\x03" in skeleton:
+        indexes = [int(index) for index in parts[1::3]]
+        whole = len(contexts) == len(indexes) and max(indexes, default=-1) < len(self._values)
+        if not whole or "\x01" in skeleton or "\x03" in skeleton:
             raise InputError("a filter cuts through a block that prints data. Apply the filter to the field itself.")
         printed: dict[str, str] = {}
         for hole, (context, in_attribute) in enumerate(contexts):
             at = 3 * hole + 1
-            kind, path, where = self._values[int(parts[at])]
+            kind, path, where = self._values[indexes[hole]]
             escaped = parts[at + 1]
             text = html.unescape(_TAGS.sub(_untag, escaped) if kind is _Kind.MARKUP else escaped)
             if context is Context.BODY:

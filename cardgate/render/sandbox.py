@@ -20,7 +20,7 @@ from cardgate.render.printing import MAX_STEPS, PRINTER
 _SIZED_BY_NUMBER = {"center", "indent", "batch", "slice", "round", "ljust", "rjust", "zfill", "expandtabs"}
 # These answer a question about a field rather than rework its text.
 _OWN_WORDS = {"one_of", "language", "direction"}
-_FORMAT_WIDTH = re.compile(r"[%:][^%{}\s\d]{0,40}(?:\d*\.)?(\d{1,12})")
+_FORMAT_WIDTH = re.compile(r"(?:%(?:\(\w*\))?[-+ #]*|\{[\w!]*:[^{}\d]{0,4})(?:\d*\.)?(\d{1,12})")
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
@@ -94,22 +94,17 @@ class _Guard(NodeTransformer):
 
     def visit_Output(self, node: nodes.Output) -> nodes.Node:
         # `a ~ b` is printed as a, then b, so that each keeps its own field.
-        parts: list[nodes.Expr] = [
-            part for child in node.nodes for part in (child.nodes if isinstance(child, nodes.Concat) else [child])
-        ]
-        node.nodes = [
-            part
-            if isinstance(part, nodes.TemplateData)
-            else _through(
-                "<print>", cast(nodes.Expr, self.visit(part)), nodes.Const(f"{self._name} line {part.lineno}")
-            )
-            for part in parts
-        ]
+        parts = [part for child in node.nodes for part in (child.nodes if isinstance(child, nodes.Concat) else [child])]
+        node.nodes = [part if isinstance(part, nodes.TemplateData) else self._printed(part) for part in parts]
         return node
+
+    def _printed(self, value: nodes.Expr) -> nodes.Expr:
+        where = nodes.Const(f"{self._name} line {value.lineno}")
+        return _through("<print>", self.visit(value), where)
 
     def visit_For(self, node: nodes.For) -> nodes.Node:
         self.generic_visit(node)
-        node.iter = _through("<loop>", node.iter)
+        node.iter = _through("<loop>", cast(nodes.Expr, node.iter))
         return node
 
     def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
@@ -186,13 +181,9 @@ def _afford(name: str, inputs: tuple[Any, ...]) -> None:
 def _repeated(value: Any, times: Any) -> int:
     if not isinstance(times, int):
         return 0
-    return (
-        100 * value.bit_length()
-        if isinstance(value, int)
-        else len(value) * max(times, 0)
-        if isinstance(value, Sized)
-        else 0
-    )
+    if isinstance(value, int):
+        return value.bit_length() ** 2 // 1000  # the time that multiplying takes
+    return len(value) * max(times, 0) if isinstance(value, Sized) else 0
 
 
 def _paid(result: Any) -> Any:

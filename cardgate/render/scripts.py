@@ -5,7 +5,7 @@ from typing import Any
 
 _ARABIC = "\u0620-\u065f\u066e-\u06d3\u0750-\u077f\ufb50-\ufdff\ufe70-\ufefc"
 _HEBREW = "\u05d0-\u05ea"
-RIGHT_TO_LEFT = re.compile(f"[{_ARABIC}{_HEBREW}]")
+_RIGHT_TO_LEFT = re.compile(f"[{_ARABIC}{_HEBREW}]")
 _LETTER = re.compile(r"[^\W\d_]")
 # Kana and Hangul come before Han, which Japanese and Korean use too.
 _LANGUAGES = {
@@ -26,7 +26,7 @@ def language(copy: Any) -> str:
 def direction(copy: Any) -> str:
     """By share of letters, not by the first one: Arabic copy often opens with a long Latin product name."""
     text = _text(copy)
-    backward = 0 if text.isascii() else len(RIGHT_TO_LEFT.findall(text))
+    backward = 0 if text.isascii() else len(_RIGHT_TO_LEFT.findall(text))
     return "rtl" if backward and 3 * backward >= len(_LETTER.findall(text)) else "ltr"
 
 
