@@ -145,7 +145,7 @@ class Page(Struct, frozen=True):
     html: str
     folders: tuple[Path, ...]  # where a relative URL is looked for, in order; the page lives in the first
     roots: tuple[Path, ...]  # nothing outside these can be loaded; a URL that starts with / is looked for in each
-    selector: str = ""  # each match is a slide, and `card.number` says which
+    selector: str = ""  # each match is a slide
     sized: bool = True  # False: `card.size` is only the viewport, and the selected element gives the size
     steps: tuple[Step, ...] = ()
 

@@ -71,6 +71,16 @@ class StepResult(_Part, frozen=True):
     image: str
 
 
+class Layout(_Part, frozen=True, omit_defaults=True):
+    """Where the gate found things, for drawing over the image."""
+
+    margin: float  # in image pixels
+    bands: tuple[Box, ...] = ()
+    orders: tuple[tuple[Box, ...], ...] = ()  # each in its declared order
+    footer: Box | None = None
+    safe_zone: Box | None = None
+
+
 class CardResult(_Part, frozen=True):
     id: str
     source: str
@@ -88,10 +98,11 @@ class CardResult(_Part, frozen=True):
     sha256: str | None = None  # of the image, which is the very file that is delivered
     source_sha256: str | None = None  # of the HTML that was captured
     tool: str = ""  # the browser that captured it
-    files: tuple[StoredFile, ...] = ()  # the evidence that was read
+    files: tuple[StoredFile, ...] = ()  # the evidence that was read: image, stencil and survey come first
     allowances: tuple[Allowance, ...] = ()
     steps: tuple[StepResult, ...] = ()
     sign_off: SignOff | None = None
+    layout: Layout | None = None
 
 
 class Document(_Part, frozen=True):

@@ -1,0 +1,3 @@
+from cardgate.cli import main
+
+main()

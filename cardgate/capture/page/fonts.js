@@ -1,0 +1,60 @@
+// Which characters no font has, and which families are not there.
+
+// Maps no real character, and its .notdef is 100 em tall. When every fallback fails Chromium draws the first
+// font's .notdef, so with this one first a missing glyph measures as huge. tests/test_probe_font.py builds it.
+const PROBE_FONT = "AAEAAAAKAIAAAwAgT1MvMj7HvXgAAAEoAAAAYGNtYXAADP4jAAABkAAAADRnbHlmavuFnwAAAcwAAAAYaGVhZMUbIGwAAACsAAAANmhoZWEAtgBSAAAA5AAAACRobXR4AGQAAAAAAYgAAAAGbG9jYQAMAAwAAAHEAAAABm1heHAABAAGAAABCAAAACBuYW1lAJcIjgAAAeQAAAAicG9zdAADAAAAAAIIAAAAIAABAAAAAQAAxDnIM18PPPUAAwBkAAAAALLQXgAAAAAAstBeAAAAAAAAZCcQAAAAAwACAAAAAAAAAAEAAABQ/+wAAABkAAAAAABkAAEAAAAAAAAAAAAAAAAAAAABAAEAAAACAAQAAQAAAAAAAgAAAAAAAAAAAAAAAAAAAAAAAwBkAZAABQAEAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAgAAAAAAAAAAAAAAAPz8/PwAA/dD90AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAgAAAAZAAAAAAAAAAAAAIAAAADAAAAFAADAAEAAAAUAAQAIAAAAAQABAABAAD90P//AAD90P//AjEAAQAAAAAAAAAMAAwAAAABAAAAAABkJxAAAwAAMREzEWQnENjwAAAAAAIAHgADAAEECQABAAIAAAADAAEECQACAAIAAgBwAHIAAAADAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA";
+const SYSTEM_FAMILY = /^(-apple-system|BlinkMacSystemFont|system-ui|ui-.*|serif|sans-serif|monospace|cursive|fantasy|emoji|math)$/i;
+
+const canvases = new WeakMap();
+const systemAnswers = new Map(); // good for as long as no web font is in play
+
+function canvasFor(font, owner) {
+  if (!canvases.has(owner)) canvases.set(owner, owner.createElement("canvas").getContext("2d"));
+  const canvas = canvases.get(owner);
+  canvas.font = font;
+  return canvas;
+}
+
+function remembered(key, webFonts, work) {
+  if (webFonts) return work();
+  if (!systemAnswers.has(key)) systemAnswers.set(key, work());
+  return systemAnswers.get(key);
+}
+
+function inspectFonts(texts) {
+  const webFonts = texts.some((text) => text.element.ownerDocument.fonts.size);
+  const probes = new Map();
+  const isMissing = (text, grapheme) => {
+    const owner = text.element.ownerDocument;
+    if (!probes.has(owner)) {
+      const bytes = Uint8Array.from(atob(PROBE_FONT), (letter) => letter.charCodeAt(0));
+      probes.set(owner, new owner.defaultView.FontFace("cardgate-probe", bytes));
+      owner.fonts.add(probes.get(owner));
+    }
+    return canvasFor(`${text.font} cardgate-probe, ${text.families}`, owner).measureText(grapheme).actualBoundingBoxAscent > 400;
+  };
+  const isAvailable = (family, owner) => {
+    if ([...owner.fonts].some((face) => face.family.replaceAll('"', "") === family)) return true;
+    const width = (font) => canvasFor(`20px ${font}`, owner).measureText("mil 10 Ωж كلم אב कि ไท 字あ 😀").width;
+    return ["monospace", "serif"].some((generic) => width(`"${family}", ${generic}`) !== width(generic));
+  };
+
+  const unavailable = new Set();
+  for (const text of texts) {
+    const { family } = text.run;
+    const known = SYSTEM_FAMILY.test(family) || remembered(family, webFonts, () => isAvailable(family, text.element.ownerDocument));
+    if (!known) unavailable.add(family);
+    text.run.missing = [];
+    text.glyphs.forEach(({ grapheme }, index) => {
+      if (grapheme.length === 1 && grapheme >= " " && grapheme <= "~") return;
+      if (remembered(`${text.families} ${grapheme}`, webFonts, () => isMissing(text, grapheme))) text.run.missing.push(index);
+    });
+  }
+  for (const [owner, probe] of probes) owner.fonts.delete(probe);
+  return [...unavailable];
+}
+
+function failedFonts(roots) {
+  const faces = roots.flatMap((root) => [...(root.fonts ?? [])]);
+  return [...new Set(faces.filter((face) => face.status === "error").map((face) => face.family.replaceAll('"', "")))];
+}

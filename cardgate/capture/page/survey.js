@@ -1,0 +1,124 @@
+// The steps that the capture calls, in order: ready, inspect, then survey.
+
+let walked;
+
+async function ready(options) {
+  if (!options.scripted) removeStencil(); // a reused document still has the last card's
+  const roots = await settle(options.scripted);
+  return options.last ? freeze(roots, options) : { matches: 0, rect: null };
+}
+
+// Reads the page as it is painted. Says whether it has generated text, which needs a layout snapshot.
+function inspect({ origin: [x, y], scale, allow, masks, describe }) {
+  notes.scale = scale;
+  const view = { x: -x * scale, y: -y * scale, scale };
+  const roots = allRoots();
+  const found = walkCard(view, allow);
+  const shapes = [];
+  const indexes = (list) => list.flatMap((each) => {
+    if (each.shape === undefined && (each.shape = each.measure())) {
+      each.index = shapes.push(each.shape) - 1;
+      if (each.stuck) each.shape.lifted = false;
+    }
+    return each.shape ? [each.index] : [];
+  });
+  for (const { run, context } of found.texts) {
+    run.clips ??= indexes(context.clips);
+    run.panels ??= indexes(context.panels);
+  }
+  const boxOf = (element) => boxIn(view, element.getBoundingClientRect());
+  const waived = document.querySelector("meta[name='card-footer' i][content='none' i]") || notes.card.dataset?.footer === "none";
+  const footers = [...notes.card.querySelectorAll("footer")].filter((each) => !each.closest("blockquote, figure, li") && wordsOf(each));
+  walked = {
+    roots, found,
+    survey: {
+      viewport: [innerWidth, innerHeight],
+      shapes,
+      items: found.items,
+      pictures: found.pictures,
+      fits: notes.fits.filter(({ node }) => notes.card.contains(node))
+        .map(({ node, ...sizes }) => ({ element: nameOf(node), text: wordsOf(node), box: boxOf(node), ...sizes })),
+      allowances: [...found.allowances.values()],
+      errors: activity.errors.slice(0, 10),
+      hidden_headings: found.hiddenHeadings.filter(Boolean),
+      footer: waived ? "waived" : footers.length ? "declared" : "absent",
+      settled: notes.settled,
+      console_errors: activity.consoleErrors + activity.errors.length,
+      elements: describe ? describeElements(found) : [],
+      masks: masks.flatMap((selector) => selectAll(roots, selector)).map(boxOf),
+    },
+  };
+  return found.hosts.length > 0;
+}
+
+// A clip matters only where it comes near the text inside it.
+function clipsWorthLifting(texts, frame) {
+  const near = new Set();
+  for (const text of texts) {
+    const reach = 0.5 * text.run.font_size * notes.scale;
+    for (const clip of text.context.clips) {
+      if (!clip.liftable || !clip.shape || near.has(clip)) continue;
+      const { centre: [x, y], size, radii, matrix } = clip.shape;
+      const corner = 0.3 * Math.max(...radii);
+      const [across, down] = [(size[0] / 2 - corner) * Math.abs(matrix[0]), (size[1] / 2 - corner) * Math.abs(matrix[3])];
+      if (x - across <= 0 && y - down <= 0 && x + across >= frame[0] && y + down >= frame[1]) continue;
+      const close = ({ box }) =>
+        box[0] - reach < x - across || box[2] + reach > x + across || box[1] - reach < y - down || box[3] + reach > y + down;
+      if (matrix[1] || matrix[2] || text.glyphs.some(close)) near.add(clip);
+    }
+  }
+  return [...near];
+}
+
+async function undecodable(pictures) {
+  const inline = new Set(pictures.filter((each) => each.background && each.url.startsWith("data:")).map((each) => each.url));
+  const tries = [...inline].map((url) => Object.assign(new Image(), { src: url }).decode().then(() => [], () => [url]));
+  return (await Promise.all(tries)).flat();
+}
+
+// Leaves the page as its stencil, and returns what was measured.
+async function survey({ generated, frame, firstLetters }) {
+  const { roots, found, survey } = walked;
+  const brokenImages = [...found.brokenImages, ...(await undecodable(found.pictures))];
+  const fonts = failedFonts(roots);
+  const anchors = found.texts.filter((text) => !text.context.clips.some((clip) => clip.truncates));
+  const painted = positions(anchors);
+  paintOnlyText(roots, found, firstLetters);
+  const lines = [];
+  for (const text of found.texts) {
+    text.glyphs = [];
+    if (text.pseudo) measureGenerated(text, generated[`${text.host} ${text.pseudo}`] ?? []);
+    else measureNode(text);
+    if (text.run.font_size < 1) text.glyphs = [];
+    splitLines(text, lines);
+  }
+  survey.stencil_moved = !samePlaces(painted, positions(anchors));
+  found.texts.forEach((text, index) => {
+    const spaced = text.spaceAfter || /^\s/.test(found.texts[index + 1]?.node?.data ?? "");
+    if (spaced && text.glyphs.length) text.glyphs.at(-1).space = " ";
+  });
+  const texts = found.texts.filter((text) => text.glyphs.length);
+  for (const text of texts) text.run = { ...text.run };
+  assignChannels(lines);
+  liftClips(clipsWorthLifting(texts, frame), texts);
+  survey.unavailable_fonts = inspectFonts(texts);
+  inkLines(lines, found);
+
+  survey.channels = lines.map((line) => line.channel);
+  survey.runs = texts.map(({ run, glyphs }) => ({
+    ...run,
+    glyphs: glyphs.map((glyph) => glyph.grapheme + glyph.space),
+    boxes: glyphs.flatMap((glyph) => glyph.box),
+    lines: glyphs.map((glyph) => glyph.line),
+    emoji: glyphs.flatMap((glyph, index) => (glyph.grapheme > "\u2100" || glyph.grapheme.length > 1) && EMOJI.test(glyph.grapheme) ? [index] : []),
+  }));
+  const brief = (url) => (url.startsWith("data:") ? `${url.slice(0, 30)}…${url.length}` : url);
+  for (const picture of survey.pictures) picture.url = brief(picture.url);
+  const spare = selectAll(roots, "img").filter((image) => !found.elements.some((each) => each.element === image));
+  return JSON.stringify(
+    { survey, broken_images: brokenImages.map(brief), broken_fonts: fonts, spare_images: spare.map((image) => image.currentSrc) },
+    (key, value) => (typeof value === "string" ? value.toWellFormed() : value),
+  );
+}
+
+Object.defineProperty(window, "__cardgate", { value: { activity, ready, inspect, survey } });

@@ -1,0 +1,124 @@
+"""Starts and ends the browser process, and its profile folder."""
+
+import fcntl
+import os
+import shutil
+import signal
+import socket
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from cardgate.redact import redact
+
+LOCALE = "en-US"
+PIXEL_SWITCHES = (
+    "--disable-gpu",
+    "--hide-scrollbars",
+    "--force-color-profile=srgb",
+    "--disable-lcd-text",
+    "--font-render-hinting=none",
+    "--disable-partial-raster",
+    "--disable-checker-imaging",
+    f"--lang={LOCALE}",
+)
+_SWITCHES = (
+    "--headless",
+    "--remote-debugging-pipe",
+    "--host-resolver-rules=MAP * ~NOTFOUND",  # also stops what request interception misses, such as WebSockets
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--no-first-run",
+    "--no-startup-window",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-extensions",
+    "--disable-breakpad",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    "--mute-audio",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    "--disable-features=RenderDocument,BackForwardCache,PaintHolding,Translate",
+    "--js-flags=--max-old-space-size=512",
+)
+_PROFILE_PREFIX = "cardgate-profile-"
+_SMALL_SHARED_MEMORY = 512_000_000  # a container's 64 MB freezes captures
+_CLAIM_SECONDS = 5  # between making a profile and locking it
+
+
+class BrowserProcess:
+    """The browser ends by itself when `channel` closes, so even a killed cardgate leaves none behind."""
+
+    def __init__(self, binary: Path) -> None:
+        self._profile = Path(tempfile.mkdtemp(prefix=_PROFILE_PREFIX))
+        self._claim = os.open(self._profile, os.O_RDONLY)
+        fcntl.flock(self._claim, fcntl.LOCK_EX)
+        self.channel, theirs = socket.socketpair()
+        with theirs:
+            # The browser wants descriptors 3 and 4, so its end must not be one of those already.
+            pipe = fcntl.fcntl(theirs, fcntl.F_DUPFD_CLOEXEC, 10)
+        try:
+            self.pid = self._spawn(binary, pipe)
+        except OSError:
+            self._release()
+            raise
+        finally:
+            os.close(pipe)
+        _sweep(self._profile.parent)
+
+    def _spawn(self, binary: Path, pipe: int) -> int:
+        arguments = [str(binary), *_SWITCHES, *PIXEL_SWITCHES, f"--user-data-dir={self._profile}"]
+        if os.geteuid() == 0:
+            arguments.append("--no-sandbox")
+        if Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").total < _SMALL_SHARED_MEMORY:
+            arguments.append("--disable-dev-shm-usage")
+        environment = {"PATH": os.defpath, **os.environ, "TMPDIR": str(self._profile)}
+        if not os.access(environment.get("HOME", ""), os.W_OK):
+            environment["HOME"] = str(self._profile)
+        actions = [
+            (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDWR, 0),
+            (os.POSIX_SPAWN_DUP2, 0, 1),
+            (os.POSIX_SPAWN_OPEN, 2, str(self._profile / "stderr"), os.O_WRONLY | os.O_CREAT, 0o600),
+            (os.POSIX_SPAWN_DUP2, pipe, 3),
+            (os.POSIX_SPAWN_DUP2, pipe, 4),
+        ]
+        return os.posix_spawn(binary, arguments, environment, file_actions=actions, setpgroup=0)
+
+    def last_words(self) -> str:
+        """Why a launch failed is only on stderr."""
+        lines = (self._profile / "stderr").read_text(errors="replace").strip().splitlines()
+        fatal = [line for line in lines if "FATAL" in line or "sandbox" in line]
+        return redact(" ".join(fatal[:1] or lines[-3:]))[:600] or "it printed nothing"
+
+    def end(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.pid, signal.SIGKILL)
+        with suppress(ChildProcessError):
+            os.waitpid(self.pid, 0)
+        self._release()
+
+    def _release(self) -> None:
+        self.channel.close()
+        shutil.rmtree(self._profile, ignore_errors=True)
+        os.close(self._claim)
+
+
+def _sweep(folder: Path) -> None:
+    """Remove the profiles of runs that were killed: those that nobody holds a lock on."""
+    for profile in folder.glob(f"{_PROFILE_PREFIX}*"):
+        with suppress(OSError):
+            claim = os.open(profile, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+            try:
+                status = os.fstat(claim)
+                claimed = (profile / "stderr").exists() or time.time() - status.st_mtime > _CLAIM_SECONDS
+                if status.st_uid == os.geteuid() and claimed:
+                    fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    shutil.rmtree(profile)
+            finally:
+                os.close(claim)

@@ -1,0 +1,115 @@
+"""Takes one card's image, survey and stencil in a tab."""
+
+import asyncio
+import re
+
+import msgspec
+from mycdp import dom_snapshot
+
+from cardgate.capture.assets import Assets
+from cardgate.capture.connection import Json, ProtocolError
+from cardgate.capture.encoding import encode, needs_encoding
+from cardgate.capture.faults import Inspection, finished_survey
+from cardgate.capture.generated import generated_text
+from cardgate.capture.recipe import Recipe
+from cardgate.capture.tab import Tab
+from cardgate.cards import Size
+from cardgate.errors import InputError
+from cardgate.evidence import Environment, Evidence, Observation, StepOutcome
+from cardgate.store.files import sha256
+
+_ROOM = 800  # around a selected card that did not lay out at its own size
+_FIRST_LETTER_OR_LINE = re.compile(r":first-l|<link|@import|<iframe", re.IGNORECASE)
+_SETTLE_ROUNDS = 10
+_inspection = msgspec.json.Decoder(Inspection)
+
+
+async def shoot(tab: Tab, recipe: Recipe, assets: Assets, environment: Environment) -> Evidence:
+    page, size = recipe.page, recipe.page.card.size
+    await tab.load(recipe, assets, size)
+    steps, step_images = await _take_steps(tab, recipe)
+    found = await _ready(tab, recipe)
+    region = None
+    if page.selector:
+        size, region, found = await _frame_selection(tab, recipe, assets, found)
+
+    image = await tab.screenshot(region)
+    origin = region[:2] if region else (0, 0)
+    options = {"allow": recipe.allow, "masks": recipe.masks, "describe": recipe.describe}
+    generated = {}
+    if await tab.call("inspect", origin=origin, scale=size.scale, **options):
+        generated = generated_text(await tab.raw(dom_snapshot.capture_snapshot([])))
+    first_letters = bool(_FIRST_LETTER_OR_LINE.search(page.html))
+    seen = _inspection.decode(
+        await tab.call("survey", generated=generated, frame=size.pixels, firstLetters=first_letters)
+    )
+    stencil = await tab.screenshot(region)
+
+    survey = finished_survey(seen, tab.refused, page.html)
+    if region:
+        survey = msgspec.structs.replace(survey, viewport=region[2:])
+    if needs_encoding(image, page.card.target):
+        image = await asyncio.to_thread(encode, image, page.card.target)
+    loaded = tuple(asset for _, asset in sorted(tab.assets.items()))
+    if seen.broken_fonts:
+        for asset in loaded:
+            if asset.kind == "font" and not asset.url.startswith("/"):
+                assets.remote.forget(asset.url)
+    source = sha256(page.html.encode())
+    observation = Observation(size, survey, environment, source, found["matches"] or 1, loaded, steps)
+    return Evidence(observation, image, stencil, step_images)
+
+
+async def _ready(tab: Tab, recipe: Recipe, *, last: bool = True) -> Json:
+    page = recipe.page
+    options = {"scripted": recipe.scripted, "selector": page.selector, "match": recipe.match}
+    for _ in range(_SETTLE_ROUNDS if recipe.scripted else 0):
+        requests = tab.requests
+        await tab.answered()
+        try:
+            await tab.call("ready", last=False, **options)
+        except ProtocolError:  # a step led to another page
+            await tab.loaded()
+            continue
+        if tab.requests == requests:
+            break
+    found: Json = await tab.call("ready", last=last, **options)
+    await tab.answered()
+    return found
+
+
+async def _take_steps(tab: Tab, recipe: Recipe) -> tuple[tuple[StepOutcome, ...], tuple[bytes, ...]]:
+    if not recipe.page.steps:
+        return (), ()
+    from cardgate.capture.steps import perform
+
+    outcomes, images = [], []
+    await _ready(tab, recipe, last=False)
+    for step in recipe.page.steps:
+        outcomes.append(await perform(tab, step))
+        await _ready(tab, recipe, last=False)
+        images.append(await tab.screenshot())
+    return tuple(outcomes), tuple(images)
+
+
+async def _frame_selection(
+    tab: Tab, recipe: Recipe, assets: Assets, found: Json
+) -> tuple[Size, tuple[float, float, int, int], Json]:
+    """The size and region of the selected element, reloading if it needs more room or a higher scale."""
+    page, stated = recipe.page, recipe.page.card.size
+    if not found["rect"]:
+        raise InputError(f'the card selector "{page.selector}" matches nothing that is shown. Correct the selector.')
+    if found["matches"] > 1 and not recipe.splits:
+        raise InputError(f'"{page.selector}" matches {found["matches"]} cards on one slide. Give each its own slide.')
+    left, top, width, height = map(round, found["rect"])
+    size = stated if page.sized else Size(width, height, stated.scale).within_limits()
+    # A 540 px card asked for at 1080 is meant for 2x.
+    size = next((Size(width, height, n) for n in (2, 3) if (width * n, height * n) == size.pixels), size)
+    if size.scale != stated.scale or (width, height) != (size.width, size.height) or min(left, top) < 0:
+        roomy = Size(max(size.width, stated.width) + _ROOM, max(size.height, stated.height) + _ROOM, size.scale)
+        await tab.load(recipe, assets, roomy)
+        await _take_steps(tab, recipe)
+        found = await _ready(tab, recipe)
+        left, top, width, height = map(round, found["rect"] or (0, 0, 0, 0))
+    Size(width, height, size.scale).within_limits()
+    return size, (left, top, width, height), found

@@ -1,0 +1,134 @@
+"""One browser and its tabs. Whatever goes wrong in it costs at most the card concerned."""
+
+import asyncio
+import platform
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cardgate.capture.assets import Assets
+from cardgate.capture.connection import Connection, Gone, ProtocolError
+from cardgate.capture.process import LOCALE, PIXEL_SWITCHES, BrowserProcess
+from cardgate.capture.recipe import Recipe
+from cardgate.errors import UnverifiedError
+from cardgate.evidence import Environment, Evidence
+from cardgate.store.files import sha256
+
+if TYPE_CHECKING:
+    from cardgate.capture.tab import Tab
+
+_LAUNCH_SECONDS = 30
+_TRIES = 3
+
+
+class Studio:
+    """Starts the browser at the first capture, so a run with nothing to capture starts none."""
+
+    def __init__(self, binary: Path, fonts: str, tabs: int) -> None:
+        self._binary, self._fonts = binary, fonts
+        self._seats = asyncio.Semaphore(tabs)
+        self._launching = asyncio.Lock()
+        self._idle: list[Tab] = []
+        self._process: BrowserProcess | None = None
+        self._running: tuple[Connection, Environment] | None = None
+        self._launch_failure = ""
+
+    async def capture(self, recipe: Recipe, assets: Assets, deadline: float) -> Evidence:
+        async with self._seats:
+            for tries_left in reversed(range(_TRIES)):
+                connection, environment = await self._browser()
+                try:
+                    return await self._capture(connection, environment, recipe, assets, deadline)
+                except TimeoutError:
+                    if not await self._responds(connection):
+                        self.close()
+                    elif recipe.scripted or tries_left < _TRIES - 1:
+                        break
+                except Gone as error:
+                    # Its tab or the browser may have been killed from outside, through no fault of this card.
+                    if not tries_left or not (connection.closed or tries_left == _TRIES - 1):
+                        raise UnverifiedError(f"{error}. Look for a script that uses too much memory.") from None
+                except ProtocolError as error:
+                    raise UnverifiedError(f"the browser could not capture it: {error}.") from None
+        raise UnverifiedError(
+            f"it was not ready after {deadline:g} s. Look for an endless script, or a cardReady that never comes true, "
+            "or raise `deadline` in cardgate.toml."
+        )
+
+    @property
+    def failed(self) -> bool:
+        return bool(self._launch_failure)
+
+    def close(self) -> None:
+        if self._running:
+            self._running[0].close()
+        if self._process:
+            self._process.end()
+        self._running, self._process, self._idle = None, None, []
+
+    async def _capture(
+        self, connection: Connection, environment: Environment, recipe: Recipe, assets: Assets, deadline: float
+    ) -> Evidence:
+        from cardgate.capture.shoot import shoot
+        from cardgate.capture.tab import Tab
+
+        self._idle = [tab for tab in self._idle if tab.alive]
+        async with asyncio.timeout(_LAUNCH_SECONDS):
+            tab = self._idle.pop() if self._idle else await Tab.open(connection)
+        try:
+            async with asyncio.timeout(deadline):
+                evidence = await shoot(tab, recipe, assets, environment)
+        except BaseException:
+            tab.close()
+            raise
+        # What a script left running could hang or crash the next card.
+        if recipe.scripted and not evidence.observation.survey.settled:
+            tab.close()
+        else:
+            self._idle.append(tab)
+        return evidence
+
+    async def _browser(self) -> tuple[Connection, Environment]:
+        async with self._launching:
+            if self._launch_failure:
+                raise UnverifiedError(self._launch_failure)
+            if not self._running or self._running[0].closed:
+                self.close()
+                self._running = await self._launch()
+            return self._running
+
+    async def _launch(self) -> tuple[Connection, Environment]:
+        try:
+            self._process = BrowserProcess(self._binary)
+        except OSError as error:
+            self._launch_failure = f"{self._binary} could not be started: {error}."
+            raise UnverifiedError(self._launch_failure) from None
+        # Slow imports, done while the browser starts.
+        from mycdp import browser
+
+        from cardgate.capture.tab import COLOR_SCHEME
+
+        connection = await Connection.over(self._process.channel)
+        try:
+            async with asyncio.timeout(_LAUNCH_SECONDS):
+                product = (await connection.send(browser.get_version()))[1]
+        except (Gone, TimeoutError):
+            words = self._process.last_words()
+            cure = (
+                "Install chromium-sandbox, or allow user namespaces" if "sandbox" in words else "Repair or replace it"
+            )
+            self._launch_failure = f"{self._binary} did not start: {words.rstrip('.')}. {cure}."
+            connection.close()
+            raise UnverifiedError(self._launch_failure) from None
+        settings = sha256(" ".join(PIXEL_SWITCHES).encode())[:16]
+        system, machine = platform.system().lower(), platform.machine()
+        return connection, Environment(system, machine, product, self._fonts, COLOR_SCHEME, LOCALE, settings)
+
+    @staticmethod
+    async def _responds(connection: Connection) -> bool:
+        from mycdp import browser
+
+        try:
+            await asyncio.wait_for(connection.send(browser.get_version()), 5)
+        except (Gone, TimeoutError):
+            return False
+        return True

@@ -1,0 +1,182 @@
+"""One browser tab: loads a page, answers its requests, and takes pictures."""
+
+import asyncio
+import functools
+import itertools
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import pybase64
+from mycdp import emulation, fetch, inspector, network, page, runtime, target
+
+from cardgate.capture.assets import DOMAIN, Asset, Assets, address, describe, short_url
+from cardgate.capture.connection import Command, Connection, Gone, Json, ProtocolError
+from cardgate.capture.process import LOCALE
+from cardgate.capture.recipe import Recipe
+from cardgate.cards import Size
+from cardgate.evidence import FailedAsset, LoadedAsset
+
+COLOR_SCHEME = "light"
+
+T = TypeVar("T")
+
+_SCRIPTS = ("watch", "tree", "settle", "context", "walk", "glyphs", "fonts", "stencil", "elements", "survey")
+_KINDS = {"Image": "image", "Font": "font", "Stylesheet": "stylesheet", "Script": "script", "Document": "page"}
+_KINDS |= {"XHR": "data", "Fetch": "data", "Media": "video"}
+_origins = itertools.count()
+
+
+@functools.cache
+def _page_script() -> str:
+    sources = "\n".join((Path(__file__).parent / "page" / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    return f"if (!window.__cardgate) (() => {{\n{sources}\n}})();"
+
+
+class Tab:
+    def __init__(self, connection: Connection, target_id: target.TargetID, session: str) -> None:
+        self._connection, self._target, self._session = connection, target_id, session
+        self._size: Size | None = None
+        self._url = ""
+        self._reusable = False
+        self._job: tuple[Recipe, Assets] | None = None
+        self._loaded = asyncio.Event()
+        self._answers: set[asyncio.Task[None]] = set()
+        self.requests = 0
+        self.assets: dict[str, LoadedAsset] = {}
+        self.refused: list[FailedAsset] = []
+        connection.listeners[session] = self._on_event
+
+    @classmethod
+    async def open(cls, connection: Connection) -> "Tab":
+        target_id = await connection.send(target.create_target("about:blank", new_window=True))
+        tab = cls(connection, target_id, await connection.send(target.attach_to_target(target_id, flatten=True)))
+        await tab.send(page.enable())  # sent unawaited, it can lose the first load event
+        tab.post(inspector.enable())
+        tab.post(page.add_script_to_evaluate_on_new_document(_page_script()))
+        tab.post(emulation.set_emulated_media(features=[emulation.MediaFeature("prefers-color-scheme", COLOR_SCHEME)]))
+        tab.post(emulation.set_locale_override(LOCALE))
+        await tab.send(fetch.enable())
+        return tab
+
+    @property
+    def alive(self) -> bool:
+        return self._session in self._connection.listeners
+
+    def close(self) -> None:
+        self._connection.abandon(self._session, "the tab was closed")
+        self._connection.post(target.close_target(self._target))
+
+    def post(self, command: Command[Any]) -> None:
+        self._connection.post(command, self._session)
+
+    async def send(self, command: Command[T]) -> T:
+        return await self._connection.send(command, self._session)
+
+    async def raw(self, command: Command[Any]) -> Json:
+        return await self._connection.raw(command, self._session)
+
+    async def call(self, function: str, **options: object) -> Any:
+        """Run one of the page script's entry points."""
+        expression = f"__cardgate.{function}({msgspec.json.encode(options).decode()})"
+        result, error = await self.send(runtime.evaluate(expression, return_by_value=True, await_promise=True))
+        if error:
+            raise ProtocolError((result.description or error.text).partition("\n")[0])
+        return result.value
+
+    async def screenshot(self, region: tuple[float, float, int, int] | None = None) -> bytes:
+        """The viewport, or a region that may lie beyond it."""
+        clip = page.Viewport(*region, scale=1) if region else None
+        command = page.capture_screenshot(clip=clip, capture_beyond_viewport=bool(clip), optimize_for_speed=True)
+        return pybase64.b64decode(await self.send(command), validate=True)
+
+    async def load(self, recipe: Recipe, assets: Assets, size: Size) -> None:
+        if size != self._size:
+            self._size = size
+            self.post(emulation.set_device_metrics_override(size.width, size.height, size.scale, mobile=False))
+        # Storage belongs to an origin, so a card with scripts gets one that no other card has had.
+        url = f"http://{f'card{next(_origins)}.' if recipe.scripted else ''}{DOMAIN}{address(recipe.page)}"
+        # Rewriting a document is cheaper than navigating, but it keeps globals, timers and loaded assets.
+        # So it is done only when there have been none.
+        reuse = self._reusable and not self.requests and url == self._url
+        self._job, self._url, self._reusable = (recipe, assets), url, not recipe.scripted
+        self.requests, self.assets, self.refused = 0, {}, []
+        await self._until_loaded(
+            page.set_document_content(page.FrameId(self._target), recipe.page.html) if reuse else page.navigate(url)
+        )
+
+    async def navigate(self, path: str) -> None:
+        await self._until_loaded(page.navigate(self._url + path if not path.startswith("/") else self._origin + path))
+
+    async def loaded(self) -> None:
+        await self._loaded.wait()
+        if not self.alive:
+            raise Gone("its tab crashed")
+
+    async def answered(self) -> None:
+        while self._answers:
+            await asyncio.wait(self._answers)
+
+    @property
+    def _origin(self) -> str:
+        return "/".join(self._url.split("/")[:3])
+
+    async def _until_loaded(self, command: Command[Any]) -> None:
+        self._loaded.clear()
+        await self.send(command)
+        await self.loaded()
+
+    def _on_event(self, method: str, event: Json) -> None:
+        if method == "Page.loadEventFired":
+            self._loaded.set()
+        elif method == "Fetch.requestPaused":
+            self._on_request(event)
+        elif method == "Page.frameStoppedLoading" and event["frameId"] == self._target and self._refused_to_leave:
+            self._loaded.set()
+        elif method == "Page.javascriptDialogOpening":
+            self.post(page.handle_java_script_dialog(accept=True))
+        elif method in ("Inspector.targetCrashed", "Inspector.detached"):
+            self._connection.abandon(
+                self._session, "the browser ended" if self._connection.closed else "its tab crashed"
+            )
+            self._loaded.set()
+
+    @property
+    def _refused_to_leave(self) -> bool:
+        return any(asset.kind == "redirect" for asset in self.refused)
+
+    def _on_request(self, event: Json) -> None:
+        request, full_url = fetch.RequestId(event["requestId"]), event["request"]["url"]
+        assert self._job
+        recipe, assets = self._job
+        kind, url = _KINDS.get(event["resourceType"], "other"), short_url(full_url)
+        if kind == "page" and event["frameId"] == self._target:
+            if full_url == self._url:
+                return self._fulfil(request, Asset(recipe.page.html.encode(), "text/html; charset=utf-8", ""))
+            if not (recipe.page.steps and url.startswith("/")):
+                self.refused.append(FailedAsset("redirect", url, "A card cannot leave its page. Remove the redirect."))
+                return self.post(fetch.fail_request(request, network.ErrorReason.ABORTED))
+            self._loaded.clear()
+        self.requests += 1
+        answer = asyncio.create_task(self._answer(request, recipe, assets, url, kind))
+        self._answers.add(answer)
+        return answer.add_done_callback(self._answers.discard)
+
+    async def _answer(self, request: fetch.RequestId, recipe: Recipe, assets: Assets, url: str, kind: str) -> None:
+        loaded, refused = self.assets, self.refused  # this card's, even if the next has begun by then
+        asset = await asyncio.to_thread(assets.get, recipe.page, url, kind)
+        if kind != "other":
+            loaded[url] = describe(url, kind, asset)
+        if asset.problem:
+            refused.append(FailedAsset(kind, url, asset.problem))
+        self._fulfil(request, asset)
+
+    def _fulfil(self, request: fetch.RequestId, asset: Asset) -> None:
+        content_type = asset.content_type or "application/octet-stream"
+        if content_type.startswith("text/") and "charset" not in content_type:
+            content_type += "; charset=utf-8"
+        # Uncached, so that every card asks for each file that it uses and an edit is never missed.
+        headers = {"Content-Type": content_type, "Cache-Control": "no-store", "Access-Control-Allow-Origin": "*"}
+        entries = [fetch.HeaderEntry(name, value) for name, value in headers.items()]
+        body = pybase64.b64encode_as_string(asset.body)
+        self.post(fetch.fulfill_request(request, 200 if asset.body or not asset.problem else 404, entries, body=body))

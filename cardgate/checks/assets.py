@@ -1,0 +1,27 @@
+"""Every image, stylesheet, font and script that the card asked for arrived whole."""
+
+from cardgate.checks.check import Check, Reading, counted
+from cardgate.checks.subject import Subject
+from cardgate.evidence import FailedAsset
+from cardgate.results import Finding
+
+
+def measure(subject: Subject) -> Reading:
+    findings = []
+    for asset in subject.survey.failed:
+        picture = next((each for each in subject.survey.pictures if each.url == asset.url), None)
+        if picture and "assets" in picture.allow:
+            continue
+        kind = "background" if picture and picture.background else asset.kind
+        box, element = (picture.box, picture.element) if picture else (None, "")
+        findings.append(
+            Finding("", "P2", f"The {kind} {asset.url} failed. {asset.reason}", asset.url, box, "", element)
+        )
+    return counted(findings, "failed assets")
+
+
+def spoil(subject: Subject) -> Subject:
+    return subject.spoiled(failed=[FailedAsset("image", "/logo.png", "")])
+
+
+CHECK = Check("assets", 1, measure, spoil, "A picture that loads but is the wrong one.")

@@ -1,0 +1,28 @@
+"""No picture or shape lies over text."""
+
+from cardgate.checks.check import Check, Reading
+from cardgate.checks.passages import passages
+from cardgate.checks.specimen import last_letter_painted
+from cardgate.checks.subject import Subject
+from cardgate.measure.sight import Fate
+
+
+def measure(subject: Subject) -> Reading:
+    sight = subject.sight
+    mine = subject.unless_lost_before(Fate.COVERED)
+    findings = [
+        passage.finding(
+            f"{passage.quote} is covered by a picture or shape: up to {sight.covered[passage.glyphs].max():.0%} of a "
+            f"letter is hidden. {passage.shorten('move what lies over it')}"
+        )
+        for passage in passages(subject, mine & (sight.fate == Fate.COVERED))
+    ]
+    worst = float(sight.covered[mine].max(initial=0))
+    return Reading(worst, "at most", subject.limits.max_covered, "of a glyph", findings)
+
+
+def spoil(subject: Subject) -> Subject:
+    return subject.spoiled(last_letter_painted(subject, 160, margin=3))
+
+
+CHECK = Check("covered", 1, measure, spoil, "A thin line across text, which counts as a strike-through.")

@@ -1,0 +1,32 @@
+"""Text that shrinks to fit did fit, at or above its stated minimum."""
+
+from cardgate.checks.check import Check, Reading
+from cardgate.checks.passages import field_of, quoted
+from cardgate.checks.subject import Subject
+from cardgate.evidence import Fit
+from cardgate.results import Finding
+
+
+def measure(subject: Subject) -> Reading | None:
+    fits = subject.survey.fits
+    if not fits:
+        return None
+    return Reading(max(fit.overflow for fit in fits), "at most", 0, "px", [_finding(subject, fit) for fit in fits])
+
+
+def _finding(subject: Subject, fit: Fit) -> Finding:
+    where = (fit.text, fit.box, field_of(subject, fit.text), fit.element)
+    if not fit.overflow:
+        return Finding("", "P3", f"{quoted(fit.text)} was shrunk from {fit.start:g} to {fit.end:g} px to fit.", *where)
+    message = (
+        f"{quoted(fit.text)} is {fit.overflow:g} px too large for its box, even at its minimum of {fit.end:g} px. "
+        f"Shorten it by about {fit.excess} characters."
+    )
+    return Finding("", "P2", message, *where)
+
+
+def spoil(subject: Subject) -> Subject:
+    return subject.spoiled(fits=[Fit("h1", "CARD", (0, 0, 10, 10), 60, 40, 25, 2)])
+
+
+CHECK = Check("fit", 1, measure, spoil, "Text that a card's own script shrinks.")

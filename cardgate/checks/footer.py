@@ -1,0 +1,40 @@
+"""A declared footer is there, and whole."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cardgate.checks.check import Check, Reading
+from cardgate.checks.passages import passage
+from cardgate.checks.subject import Subject
+from cardgate.measure.sight import Fate
+from cardgate.results import Finding
+
+
+def measure(subject: Subject) -> Reading | None:
+    in_footer = subject.sight.glyphs.where(lambda run: run.footer)
+    if not (in_footer & subject.sight.content).any():
+        if in_footer.any() or subject.survey.footer != "declared":
+            return None
+        message = 'The footer is hidden. Show it, or opt out with <meta name="card-footer" content="none">.'
+        return Reading(1, "at most", 0, "glyphs lost", [Finding("", "P2", message, element="footer")])
+    lost = np.flatnonzero(in_footer & subject.answerable("footer") & subject.lost())
+    findings = []
+    if len(lost):
+        part = passage(subject, lost)
+        count = f"{len(lost)} of its {in_footer.sum()} characters"
+        findings.append(
+            part.finding(f"The footer is not whole: {count} cannot be read, at {part.quote}. Make room for it.")
+        )
+    return Reading(len(lost), "at most", 0, "glyphs lost", findings)
+
+
+def spoil(subject: Subject) -> Subject:
+    """One character loses its ink."""
+    sight = subject.sight
+    fate = sight.fate.copy()
+    fate[np.flatnonzero(sight.glyphs.where(lambda run: run.footer) & sight.content)[-1:]] = Fate.HIDDEN
+    return replace(subject, sight=replace(sight, fate=fate))
+
+
+CHECK = Check("footer", 1, measure, spoil, "A footer that is not marked <footer>.", True)

@@ -1,0 +1,42 @@
+"""Nothing that a template, a script or a spreadsheet left behind is printed as copy."""
+
+from itertools import groupby
+
+import numpy as np
+
+from cardgate.checks.check import Check, Reading, counted
+from cardgate.checks.passages import passage
+from cardgate.checks.subject import Subject
+from cardgate.measure.leftovers import find_leftovers, is_about_code, looks_like_code
+
+
+def measure(subject: Subject) -> Reading:
+    glyphs = subject.sight.glyphs
+    runs = glyphs.runs
+    typed_code = looks_like_code(" ".join(run.text for run in runs if run.monospace))
+    technical = typed_code or any(run.code for run in runs) or is_about_code(" ".join(run.text for run in runs))
+    findings, label = [], ""
+    for _, group in groupby(range(len(runs)), lambda index: runs[index].block):
+        indexes = list(group)
+        # Code is blanked rather than dropped, so that the words around it do not join up.
+        pieces = [
+            "\ufffc" * len(run.text)
+            if run.code or (typed_code and run.monospace) or "leftovers" in run.allow or run.alpha < 0.01
+            else run.text
+            for run in map(runs.__getitem__, indexes)
+        ]
+        text = "".join(pieces)
+        for leftover in find_leftovers(text, label, technical=technical, cell=runs[indexes[0]].cell):
+            members = np.arange(glyphs.starts[indexes[0]], glyphs.starts[indexes[-1] + 1])
+            owner = np.repeat(members, [len(glyphs.text[index]) for index in members])
+            found = passage(subject, np.unique(owner[leftover.start : leftover.end]))
+            findings.append(found.finding(f"{found.quote} is {leftover.what}. {leftover.cure}"))
+        label = text
+    return counted(findings[:12], "leftovers")
+
+
+def spoil(subject: Subject) -> Subject:
+    return subject.with_last_run(glyphs=list("#N/A"))
+
+
+CHECK = Check("leftovers", 1, measure, spoil, "Wrong copy that reads like prose, and anything in a code sample.")

@@ -1,0 +1,34 @@
+"""The page does not push a picture off the card."""
+
+from cardgate.checks.check import Check, Reading, counted
+from cardgate.checks.specimen import HEIGHT
+from cardgate.checks.subject import Subject
+from cardgate.evidence import Picture
+from cardgate.measure.shapes import area, intersection
+from cardgate.results import Finding
+
+_SMALL = 0.1  # of the card's area: a logo, an avatar or a QR code, which must be whole
+_SMALL_LOSS, _LARGE_LOSS = 0.1, 0.6
+
+
+def measure(subject: Subject) -> Reading:
+    height, width = subject.image.shape[:2]
+    findings = []
+    for picture in subject.survey.pictures:
+        whole = area(picture.box)
+        if picture.background or picture.floating or "overflow" in picture.allow or whole < 16:
+            continue
+        lost = 1 - area(intersection(picture.box, (0, 0, width, height))) / whole
+        if lost > (_SMALL_LOSS if whole < _SMALL * width * height else _LARGE_LOSS):
+            message = (
+                f"The page overflows, and {lost:.0%} of {picture.element} is off the card. Shorten what precedes it."
+            )
+            findings.append(Finding("", "P2", message, picture.url, picture.box, "", picture.element))
+    return counted(findings, "pictures lost")
+
+
+def spoil(subject: Subject) -> Subject:
+    return subject.spoiled(pictures=[Picture("img", (10, HEIGHT, 50, HEIGHT + 40))])
+
+
+CHECK = Check("overflow", 1, measure, spoil, "Backgrounds, and pictures that are positioned by hand.")

@@ -1,0 +1,42 @@
+"""No line of text is printed over another."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from cardgate.checks.check import Check, Reading
+from cardgate.checks.passages import passage
+from cardgate.checks.specimen import specimen
+from cardgate.checks.subject import Subject
+from cardgate.measure.outline import Collision
+
+_MOST_FINDINGS = 8
+
+
+def measure(subject: Subject) -> Reading:
+    glyphs, most = subject.sight.glyphs, subject.limits.max_overlap
+    mine = subject.answerable("overlap")
+    by_paragraphs: dict[tuple[int, ...], list[Collision]] = defaultdict(list)
+    for each in subject.sight.collisions:
+        if mine[each.first] and mine[each.second]:
+            by_paragraphs[tuple(glyphs.runs[glyphs.run[index]].block for index in (each.first, each.second))].append(
+                each
+            )
+    findings, worst = [], 0.0
+    for (upper, lower), collisions in by_paragraphs.items():
+        share = round(max(each.share for each in collisions), 4)
+        worst = max(worst, share)
+        if share > most and len(findings) < _MOST_FINDINGS:
+            first = passage(subject, np.unique([each.first for each in collisions]))
+            second = passage(subject, np.unique([each.second for each in collisions]))
+            cure = "Increase the line height." if upper == lower else first.shorten("move them apart")
+            message = f"{first.quote} overlaps {second.quote}: they share ink over {share:.1%} of an em square. {cure}"
+            findings.append(first.finding(message))
+    return Reading(worst, "at most", most, "of an em square", findings)
+
+
+def spoil(subject: Subject) -> Subject:
+    return specimen(subject.limits, last_at=(86, 75))
+
+
+CHECK = Check("overlap", 1, measure, spoil, "Letters of one line that touch, and emoji.")

@@ -1,0 +1,24 @@
+"""No script stopped before it had drawn."""
+
+from cardgate.checks.check import Check, Reading, counted
+from cardgate.checks.subject import Subject
+from cardgate.evidence import ScriptError
+from cardgate.results import Finding
+
+
+def measure(subject: Subject) -> Reading:
+    return counted([_finding(error) for error in subject.survey.errors], "script errors")
+
+
+def _finding(error: ScriptError) -> Finding:
+    where = f" on line {error.line}" if error.line else ""
+    if error.harmless:
+        return Finding("", "P3", f"A script failed{where}, with nothing left to draw: {error.message}.")
+    return Finding("", "P2", f"A script stopped{where} before it had finished: {error.message}. Correct the script.")
+
+
+def spoil(subject: Subject) -> Subject:
+    return subject.spoiled(errors=[ScriptError("TypeError")])
+
+
+CHECK = Check("script", 1, measure, spoil, "An error that a script catches and hides.")

@@ -1,0 +1,45 @@
+"""Text stays inside the pill, cell or panel that it flows in."""
+
+import numpy as np
+
+from cardgate.checks.check import Check, Reading
+from cardgate.checks.passages import passages
+from cardgate.checks.specimen import box_short_of_last_letter
+from cardgate.checks.subject import Subject
+from cardgate.measure.shapes import beyond, corners_beyond
+from cardgate.measure.sight import Fate
+
+_LEEWAY = 0.1  # em: a descender or an accent may stand out of a tight panel
+
+
+def measure(subject: Subject) -> Reading:
+    sight, most = subject.sight, subject.limits.max_spill
+    glyphs, outline = sight.glyphs, sight.outline
+    # Text that has left its panel has often lost its contrast too, and this is the cause.
+    mine = subject.answerable("spill") & sight.inked & np.isin(sight.fate, (Fate.SHOWN, Fate.CONTRAST, Fate.COVERED))
+    out, panel = np.zeros(glyphs.count), np.zeros(glyphs.count, int)
+    for index in sorted({index for run in glyphs.runs for index in run.panels}):
+        shape = subject.survey.shapes[index]
+        members = np.flatnonzero(mine & glyphs.where(lambda run: index in run.panels))  # noqa: B023
+        members = members[corners_beyond(shape, sight.ink[members]) > 0]
+        if len(members):
+            points = np.isin(outline.glyph, members)
+            reach = np.zeros(glyphs.count)
+            np.maximum.at(reach, outline.glyph[points], beyond(shape, outline.x[points], outline.y[points]))
+            reach = ((reach - _LEEWAY * glyphs.em) / subject.scale).round(1)
+            panel[reach > out] = index
+            out = np.maximum(out, reach)
+    findings = []
+    for passage in passages(subject, out > most):
+        furthest = passage.glyphs[out[passage.glyphs].argmax()]
+        name = subject.survey.shapes[panel[furthest]].element
+        cure = passage.shorten("let the box grow")
+        findings.append(passage.finding(f"{passage.quote} spills {out[furthest]:.0f} px out of {name}. {cure}"))
+    return Reading(float(out.max(initial=0)), "at most", most, "px", findings)
+
+
+def spoil(subject: Subject) -> Subject:
+    return subject.spoiled(shapes=[box_short_of_last_letter(subject)]).with_last_run(panels=[0])
+
+
+CHECK = Check("spill", 1, measure, spoil, "Text that is positioned by hand, and panels that are part of a picture.")

@@ -1,0 +1,2 @@
+def approve() -> None:
+    """approve."""

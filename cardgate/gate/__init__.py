@@ -1,0 +1,1 @@
+"""Evidence in, verdicts out: runs each check and its control. No file, clock or browser."""

@@ -1,0 +1,173 @@
+"""What became of each glyph: the one measurement that the text checks share."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from cardgate.config.gate import Thresholds
+from cardgate.evidence import Survey
+from cardgate.measure.decoration import find_decoration
+from cardgate.measure.edges import Edges, read_edges
+from cardgate.measure.glyphs import Glyphs
+from cardgate.measure.outline import Collision, Outline, Stencil
+from cardgate.measure.pixels import Indexes, Mask, Numbers, Pixels
+from cardgate.measure.shapes import beyond, bounds_by, corners_beyond
+
+_BINS_PER_DOUBLING = 48
+_BINS = 212  # up to 21:1
+_WEAKEST_SHARE = 0.4  # a glyph has the contrast that all but this share of its outline reaches
+_STRUCK_SHARE = 0.75  # a line through it hides much of a glyph on purpose
+_FEWEST_POINTS = 4
+_SHAVED = 0.12  # em: a loss that takes this much off one end is a cut, not a line across
+_SHAVED_WEIGHT = 2.5
+_EMOJI_LOSS = 0.85  # an emoji may match its background along much of its edge
+
+
+class Fate(IntEnum):
+    """In lower case and with hyphens, each loss is the id of the check that reports it."""
+
+    SHOWN = 0
+    TRUNCATED = 1
+    CLIPPED = 2
+    OFF_FRAME = 3
+    HIDDEN = 4
+    COVERED = 5
+    CONTRAST = 6
+
+    @property
+    def check(self) -> str:
+        return self.name.lower().replace("_", "-")
+
+
+@dataclass(frozen=True)
+class Sight:
+    """Arrays have one row for each glyph."""
+
+    glyphs: Glyphs
+    outline: Outline
+    inked: Mask  # the stencil has ink for it
+    ink: Indexes  # the box of that ink, or else its layout box
+    clipped: Numbers  # the share of its outline that a clip or mask took
+    clipper: Indexes  # which of the survey's shapes, or -1
+    covered: Numbers
+    contrast: Numbers
+    fate: Indexes
+    content: Mask  # not decoration
+    collisions: list[Collision]
+
+    @property
+    def shown(self) -> Mask:
+        shown: Mask = self.content & self.inked & (self.fate == Fate.SHOWN)
+        return shown
+
+
+def see(
+    image: Pixels, stencil_pixels: Pixels, survey: Survey, scale: int, limits: Thresholds, data: list[str]
+) -> Sight:
+    """`data` is the copy that the card was given, which is never decoration."""
+    glyphs = Glyphs(survey, scale)
+    stencil = Stencil(stencil_pixels, glyphs)
+    outline = stencil.outline()
+    edges = read_edges(image, stencil, outline, glyphs)
+    count, owner = glyphs.count, outline.glyph
+    inked = np.bincount(owner, minlength=count) > 0
+    ink = np.where(inked[:, None], bounds_by(owner, outline.x, outline.y, count), glyphs.box)
+    points = np.bincount(owner, edges.usable, count)
+
+    def share(of: Mask) -> Numbers:
+        return np.bincount(owner[of], minlength=count) / np.maximum(points, _FEWEST_POINTS)
+
+    faint = edges.usable & (edges.contrast < limits.min_contrast)
+    gone = faint & (edges.distance < limits.ink_distance)
+    blank = edges.usable & (edges.distance < limits.halo_distance)
+    clipped, clipper = _clipping(survey, glyphs, outline, gone, inked, ink, np.maximum(points, _FEWEST_POINTS))
+    covered = share(gone & edges.foreign)
+    covered = np.where(_shaved(glyphs, outline, edges.usable & ~gone, covered, ink), _SHAVED_WEIGHT * covered, covered)
+    covered = np.where(glyphs.emoji, share(blank) > _EMOJI_LOSS, np.minimum(covered, 1)) * (points >= _FEWEST_POINTS)
+    covered[glyphs.where(lambda run: run.struck) & (covered < _STRUCK_SHARE)] = 0
+    # A mask has no edge that the survey can give, so what is missing under one is put down to it.
+    masked = glyphs.where(lambda run: run.masked) & (covered > limits.max_covered)
+    clipped = np.where(masked, np.maximum(clipped, covered), clipped).round(3)
+    covered = covered.round(3)
+    contrast = _contrast(glyphs, owner, edges, points)
+
+    height, width = image.shape[:2]
+    left, top, right, bottom = glyphs.box.T
+    crossing = (left < 0) | (top < 0) | (right > width) | (bottom > height)
+    truncating = np.array([bool(shape.truncates) for shape in survey.shapes] + [False])[clipper]
+    unpainted = glyphs.where(lambda run: run.alpha < 0.01) | _inkless_runs(glyphs, inked)
+    losses = [
+        (clipped > limits.max_clipped) & truncating,
+        clipped > limits.max_clipped,
+        crossing & ~inked,
+        unpainted,
+        covered > limits.max_covered,
+        contrast < limits.min_contrast,
+    ]
+    fate = np.select(losses, list(Fate)[1:], Fate.SHOWN)
+    content = ~find_decoration(glyphs, ink, contrast, fate == Fate.SHOWN, (width, height), limits, data)
+    present = content & inked & ~glyphs.emoji & np.isin(fate, (Fate.SHOWN, Fate.COVERED, Fate.CONTRAST))
+    collisions = stencil.collisions(present)
+    return Sight(glyphs, outline, inked, ink, clipped, clipper, covered, contrast, fate, content, collisions)
+
+
+def _contrast(glyphs: Glyphs, owner: Indexes, edges: Edges, points: Numbers | Indexes) -> Numbers:
+    """A histogram for each glyph gives its quantile without a sort."""
+    bins = (np.log2(edges.contrast) * _BINS_PER_DOUBLING).astype(np.intp)
+    counts = np.bincount((owner * _BINS + bins)[edges.usable], minlength=glyphs.count * _BINS).reshape(-1, _BINS)
+    weakest = np.where(glyphs.where(lambda run: run.struck), _STRUCK_SHARE, _WEAKEST_SHARE)
+    reached = (counts.cumsum(axis=1) > (weakest * points)[:, None]).argmax(axis=1)
+    ratio = (2 ** (reached / _BINS_PER_DOUBLING)).round(2)
+    return np.where((points < _FEWEST_POINTS) | glyphs.emoji, 21, ratio)
+
+
+def _shaved(glyphs: Glyphs, outline: Outline, seen: Mask, lost: Numbers, ink: Indexes) -> Mask:
+    if not lost.any():
+        return np.zeros(glyphs.count, bool)
+    seen = seen & (lost > 0).take(outline.glyph)
+    left = bounds_by(outline.glyph[seen], outline.x[seen], outline.y[seen], glyphs.count)
+    shaved: Mask = np.abs(left - ink).max(axis=1) > np.maximum(_SHAVED * glyphs.em, 3)
+    return shaved
+
+
+def _inkless_runs(glyphs: Glyphs, inked: Mask) -> Mask:
+    """A ligature can leave one glyph without ink of its own, but not a whole run of words."""
+    runs = len(glyphs.runs)
+    wordy = np.bincount(glyphs.run, glyphs.wordy, runs) > 1
+    inkless: Mask = (wordy & (np.bincount(glyphs.run, inked, runs) == 0))[glyphs.run]
+    return inkless
+
+
+def _clipping(
+    survey: Survey, glyphs: Glyphs, outline: Outline, gone: Mask, inked: Mask, ink: Indexes, points: Numbers | Indexes
+) -> tuple[Numbers, Indexes]:
+    clipped, clipper = np.zeros(glyphs.count), np.full(glyphs.count, -1)
+    suspect = ~inked | (np.bincount(outline.glyph[gone], minlength=glyphs.count) > 0)
+    # Inner shapes come later, and take the blame when the loss is equal.
+    for index in sorted({index for run in survey.runs for index in run.clips}):
+        shape = survey.shapes[index]
+        if shape.lifted and not suspect.any():
+            continue
+        inside = glyphs.where(lambda run: index in run.clips)  # noqa: B023
+        lost = np.flatnonzero(gone & inside.take(outline.glyph))
+        if not (
+            shape.truncates and corners_beyond(shape, ink[inside]).max() > 0
+        ):  # an ellipsis hides glyphs inside too
+            lost = lost[beyond(shape, outline.x[lost], outline.y[lost]) > 0]
+        share = np.bincount(outline.glyph[lost], minlength=glyphs.count) / points
+        middle = (glyphs.box[:, :2] + glyphs.box[:, 2:]) // 2
+        share[inside & ~inked & (beyond(shape, *middle.T) > 0)] = 1
+        if not shape.lifted:  # the stencil is cut too: the sign is ink that runs up to the edge
+            touching = (corners_beyond(shape, ink) > -1) & (corners_beyond(shape, glyphs.box) > 0.15 * glyphs.em)
+            share[inside & inked & touching] = 0.5
+        if not shape.truncates and _is_frame(shape.size, survey):
+            share[~inked] = 0
+        truncated = np.array([bool(each.truncates) for each in survey.shapes] + [False])[clipper]
+        blame = (share > 0) & (share >= clipped) & ~(truncated & (share == clipped))
+        clipped[blame], clipper[blame] = share[blame], index
+    return clipped, clipper
+
+
+def _is_frame(size: tuple[float, float], survey: Survey) -> bool:
+    return size[0] >= survey.viewport[0] - 1 and size[1] >= survey.viewport[1] - 1

@@ -1,0 +1,29 @@
+"""Writes a starter project."""
+
+import shutil
+from pathlib import Path
+
+from cardgate.config import CONFIG_FILE
+from cardgate.errors import UsageError
+from cardgate.starter import STARTER
+
+
+def init(folder: Path) -> tuple[list[Path], list[Path]]:
+    """The files written, and those that were there already and are left alone."""
+    sources = [
+        STARTER / CONFIG_FILE,
+        *sorted(path for name in ("templates", "cards") for path in (STARTER / name).rglob("*")),
+    ]
+    written, kept = [], []
+    try:
+        for source in filter(Path.is_file, sources):
+            target = folder / source.relative_to(STARTER)
+            if target.exists() or target.is_symlink():
+                kept.append(target)
+                continue
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, target)
+            written.append(target)
+    except OSError as error:
+        raise UsageError(f"{error.filename} could not be written: {error.strerror}. Choose another folder.") from None
+    return written, kept
