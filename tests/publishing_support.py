@@ -1,15 +1,29 @@
-"""What the publishing tests send to: a web server that keeps its requests, and shell scripts."""
+"""For the publishing tests: a web server that keeps its requests, shell scripts, and a small project."""
 
+import datetime
+import json
+import os
+import subprocess
+import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from socketserver import BaseServer
+from subprocess import PIPE
+from typing import Any
+from zoneinfo import ZoneInfo
 
 from msgspec import Struct
+
+# A zone where it is about noon, so that no test straddles midnight.
+NOON_ZONE = f"Etc/GMT{datetime.datetime.now(datetime.UTC).hour - 12:+d}"
+TOO_LONG = "Far too long for the card " * 4
+
+_TEMPLATE = '<body style="margin:40px;background:#fff;font:28px sans-serif;white-space:nowrap">{{ title }}</body>'
 
 
 class Request(Struct):
@@ -71,3 +85,60 @@ def receiver() -> Iterator[Receiver]:
 def script(root: Path, body: str, name: str = "post.sh") -> None:
     (root / name).write_text(f"#!/bin/sh\n{body}\n")
     (root / name).chmod(0o755)
+
+
+class Site:
+    """A small project, driven through the real command line."""
+
+    def __init__(self, root: Path, config: str = "") -> None:
+        self.root = root
+        for folder in ("cards", "templates"):
+            (root / folder).mkdir(parents=True)
+        (root / "templates/plain.html").write_text(_TEMPLATE)
+        self.configure(config)
+        # These are all that a run has: no home and no PATH, as under `env -i`.
+        self.environment = {name: os.environ[name] for name in ("CARDGATE_BROWSER",) if name in os.environ}
+        self.program: list[str | Path] = [Path(sys.executable).with_name("cardgate")]
+
+    def configure(self, config: str) -> None:
+        (self.root / "cardgate.toml").write_text(f'timezone = "{NOON_ZONE}"\n{config}')
+
+    def post(self, name: str, *titles: str, day: int | None = None, size: str = "400x300") -> None:
+        deck = {"template": "plain", "size": size, "caption": f"About {name}"}
+        if day is not None:
+            deck["date"] = str(datetime.datetime.now(ZoneInfo(NOON_ZONE)).date() + datetime.timedelta(day))
+        slides = [{"title": title, "alt": f"Says {title}"} for title in titles or ["Hello there"]]
+        (self.root / f"cards/{name}.json").write_text(json.dumps({**deck, "slides": slides}))
+
+    def start(self, *arguments: str, **more: Any) -> subprocess.Popen[str]:
+        command = [*self.program, "--project", self.root, *arguments]
+        return subprocess.Popen(command, cwd="/", env=self.environment, stdout=PIPE, stderr=PIPE, text=True, **more)
+
+    def run(self, *arguments: str, code: int = 0, **more: Any) -> tuple[str, str]:
+        process = self.start(*arguments, **more)
+        out, err = process.communicate()
+        assert (process.returncode, "Traceback" in err) == (code, False), out + err
+        return out, err
+
+    def publish(self, *arguments: str, code: int = 0, **more: Any) -> dict[str, Any]:
+        return dict(json.loads(self.run("publish", "--format", "json", *arguments, code=code, **more)[0]))
+
+    def lines(self, name: str) -> list[Any]:
+        """What a script appended to a file, one JSON document after another."""
+        path = self.root / name
+        text = path.read_text() if path.exists() else ""
+        return list(json.loads("[" + text.replace("}\n{", "},{") + "]"))
+
+    def published(self) -> list[str]:
+        return sorted(path.name for path in self.root.glob("published/*"))
+
+
+def states(run: dict[str, Any]) -> dict[str, str]:
+    return {f"{each['post']}>{each['destination']}": each["state"] for each in run["deliveries"]}
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)

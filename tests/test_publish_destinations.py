@@ -22,7 +22,7 @@ from werkzeug.serving import make_server
 
 from cardgate.config import Project
 from cardgate.pipeline import bookkeeping
-from cardgate.publish import notify
+from cardgate.publish import notify, wording
 from cardgate.publish.courier import Courier
 from cardgate.publish.folder import Folder
 from cardgate.publish.ledger import Ledger, LedgerError
@@ -181,7 +181,7 @@ def test_only_a_commands_clear_refusal_is_a_refusal(tmp_path: Path, body: str | 
 
 def test_a_timeout_is_unknown_and_ends_the_commands_children(tmp_path: Path) -> None:
     os.mkfifo(tmp_path / "alive")
-    with open(os.open(tmp_path / "alive", os.O_RDONLY | os.O_NONBLOCK), "rb") as alive:
+    with os.fdopen(os.open(tmp_path / "alive", os.O_RDONLY | os.O_NONBLOCK), "rb") as alive:
         script(tmp_path, "sleep 600 > alive & wait")
         outcome = deliver(tmp_path, 'command = ["./post.sh"]\ntimeout = 0.5')
         os.set_blocking(alive.fileno(), True)
@@ -384,9 +384,9 @@ def test_apprise_and_the_heartbeat_reach_a_server(tmp_path: Path, hook: Receiver
         f'[publish]\nnotify_urls = ["nonsense", "{url}/tell"]\nheartbeat = "{hook.url}/beat"'
     )
     project = Project.find(tmp_path)
-    assert notify.notify(project, [notify.EMPTY_QUEUE]) == [
+    assert notify.notify(project, [wording.EMPTY_QUEUE]) == [
         "notify_urls, number 1, did not get through. Apprise does not understand the URL."
     ]
     assert notify.heartbeat(project) == []
     assert [request.path for request in hook.requests] == ["/tell", "/beat"]
-    assert json.loads(hook.requests[0].body)["message"] == notify.EMPTY_QUEUE.message
+    assert json.loads(hook.requests[0].body)["message"] == wording.EMPTY_QUEUE.message

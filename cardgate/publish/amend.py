@@ -1,17 +1,12 @@
 """What a person may tell the ledger: how an unknown turned out, and that a post should go again."""
 
-import shlex
-
 from msgspec.structs import replace
 
 from cardgate.errors import UsageError
 from cardgate.publish.command import still_running
 from cardgate.publish.ledger import Ledger
 from cardgate.publish.outcomes import Delivery
-
-
-def ledger_command(verb: str, delivery: Delivery) -> str:
-    return shlex.join(["cardgate", "ledger", verb, delivery.post, "--to", delivery.destination])
+from cardgate.publish.wording import how_to_settle, ledger_command
 
 
 def settle(ledger: Ledger, post: str, destination: str, *, delivered: bool) -> Delivery:
@@ -29,9 +24,6 @@ def settle(ledger: Ledger, post: str, destination: str, *, delivered: bool) -> D
 def resend(ledger: Ledger, post: str, destination: str) -> Delivery:
     entry = ledger.get(post, destination) or Delivery(post, destination)
     if entry.state == "unknown":
-        raise UsageError(
-            f"{post} may already be at {destination}. "
-            f"Look, then run: {ledger_command('settle', entry)} --delivered (or --not-delivered)"
-        )
+        raise UsageError(f"{post} may already be at {destination}. {how_to_settle(entry)}")
     number = entry.round + (entry.state == "delivered")
     return ledger.record(replace(entry, state="queued", round=number, detail="Asked for by hand.", requested=True))[0]

@@ -1,6 +1,6 @@
 """Tells someone what needs a person, and a monitor that the run ended. A failure here comes back as a warning."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from tempfile import TemporaryFile
 
@@ -10,15 +10,12 @@ from msgspec import Struct
 from cardgate.config import Project
 from cardgate.errors import CardgateError
 from cardgate.publish import command
-from cardgate.publish.amend import ledger_command
-from cardgate.publish.outcomes import Delivery, Event, RefusedError
+from cardgate.publish.outcomes import Event, RefusedError
 from cardgate.publish.outlets import secrets_of
 from cardgate.publish.secrets import Secrets
 from cardgate.redact import redact
-from cardgate.results import CardResult
 
 NOTICE_VERSION = 1
-EMPTY_QUEUE = Event("empty", "The queue is empty: nothing is due, and nothing is still to come.")
 
 _TIMEOUT = 30
 _MOST_LINES = 20
@@ -29,31 +26,6 @@ class Notice(Struct, frozen=True):
     title: str
     body: str
     events: Sequence[Event]
-
-
-def rejection(post: str, cards: Iterable[CardResult]) -> Event:
-    reasons: dict[str, None] = {}
-    for card in cards:
-        said = [finding.message for finding in card.findings if finding.priority != "P3"]
-        said = said or [f"{card.id}: {result.reason}" for result in card.results if result.outcome == "unverified"]
-        reasons |= dict.fromkeys(said)
-    first, *rest = reasons or ["It could not be verified."]
-    return Event("rejected", f"{post} did not pass. {first}" + (f" (and {len(rest)} more)" if rest else ""), post)
-
-
-def trouble(delivery: Delivery) -> Event | None:
-    """The sentence for a delivery that needs a person, with the command that deals with it."""
-    post, destination, detail = delivery.post, delivery.destination, delivery.detail
-    match delivery.state:
-        case "refused":
-            return Event("refused", f"{post} did not reach {destination}, and will be tried again. {detail}", post)
-        case "unknown":
-            cure = f"Look, then run: {ledger_command('settle', delivery)} --delivered (or --not-delivered)"
-            return Event("unknown", f"{post} is held: its outcome at {destination} is unknown. {detail} {cure}", post)
-        case "late":
-            cure = f"To send it anyway: {ledger_command('resend', delivery)}"
-            return Event("late", f"{post} is too late for {destination}. {detail} {cure}", post)
-    return None
 
 
 def notify(project: Project, events: Sequence[Event]) -> list[str]:

@@ -62,6 +62,7 @@ class Run(Struct, frozen=True):
     deliveries: tuple[Delivery, ...]  # this run's, and all that are late or still unknown
     events: tuple[Event, ...]
     upcoming: int  # posts whose day has not come
+    idle: bool  # there are posts, but none was due, so the report is empty
     dry_run: bool
     warnings: tuple[str, ...] = ()  # a notification or heartbeat that did not get through
 

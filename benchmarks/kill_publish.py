@@ -1,0 +1,230 @@
+"""Kills `cardgate publish` at random moments, some runs overlapping, and audits what the destinations received.
+
+    python benchmarks/kill_publish.py [--runs 100] [--seed 1]
+
+Carousels go to a folder, a bucket, a command and a webhook. It prints its counts as JSON, and exits 1 if a post arrived
+twice or in part, a rejected one arrived, one is neither delivered nor reported as unknown, or anything was left behind.
+"""
+
+import argparse
+import hashlib
+import json
+import logging
+import os
+import random
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import boto3
+from moto.server import DomainDispatcherApplication, create_backend_app
+from werkzeug import Request, Response
+from werkzeug.serving import make_server
+
+SLIDES = 3
+DESTINATIONS = ("site", "bucket", "poster", "hook")
+TEMPLATE = """<meta name="card-size" content="400x300">
+<body style="margin:40px;background:#fff;color:#111;font:28px sans-serif;white-space:nowrap">{{ title }}</body>"""
+CONFIG = """
+destinations.site.folder = "published"
+destinations.bucket = {{bucket = "cards", endpoint = "{url}"}}
+destinations.poster.command = ["{python}", "-IS", "poster.py"]
+destinations.hook.webhook = "{url}/hook"
+"""
+# Like a real poster, it uploads slide by slide, so a fault part-way would show.
+POSTER = """import hashlib, json, sys, time
+post = json.load(sys.stdin)
+with open("posted.log", "a", buffering=1) as log:
+    for path, file in zip(post["images"], post["files"]):
+        time.sleep(0.02)
+        intact = hashlib.sha256(open(path, "rb").read()).hexdigest() == file["sha256"]
+        print(post["post"], file["slide"] if intact else 0, file=log)
+"""
+
+
+class Trial:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.posts: list[str] = []
+        self.arrivals: list[tuple[str, str, bool]] = []  # destination, post, whole
+        self.faults: set[str] = set()
+        self.sending = threading.Event()
+        self._s3 = DomainDispatcherApplication(create_backend_app)
+        self.server = make_server("127.0.0.1", 0, self._serve, threaded=True)
+        threading.Thread(target=self.server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{self.server.server_port}"
+        for folder in ("cards", "templates", "tmp"):
+            (root / folder).mkdir()
+        (root / "templates/plain.html").write_text(TEMPLATE)
+        (root / "cardgate.toml").write_text(CONFIG.format(url=url, python=sys.executable))
+        (root / "poster.py").write_text(POSTER)
+        (root / "posted.log").touch()
+        self._write_post("broken", "Far too long for the card " * 4)
+        self._bucket = boto3.client(
+            "s3", "us-east-1", endpoint_url=url, aws_access_key_id="local", aws_secret_access_key="local"
+        )
+        self._bucket.create_bucket(Bucket="cards")
+
+    def add_post(self) -> None:
+        self.posts.append(f"post-{len(self.posts)}")
+        self._write_post(self.posts[-1], self.posts[-1])
+
+    def start(self) -> subprocess.Popen[bytes]:
+        environment = {
+            "PATH": os.environ["PATH"],
+            "TMPDIR": str(self.root / "tmp"),
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+        environment |= dict.fromkeys(("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"), "local")
+        environment |= dict.fromkeys(("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"), os.devnull)
+        command = [Path(sys.executable).with_name("cardgate"), "publish", "--format", "json", "--quiet"]
+        return subprocess.Popen(command, cwd=self.root, env=environment, stdout=subprocess.PIPE, start_new_session=True)
+
+    def finish(self) -> dict[str, Any]:
+        return dict(json.loads(self.start().communicate()[0]))
+
+    def shelved(self) -> Iterator[tuple[str, str, bool]]:
+        for post in (self.root / "published").glob("[!.]*"):
+            whole = False
+            with suppress(OSError, ValueError):
+                manifest = json.loads((post / "manifest.json").read_bytes())
+                whole = _is_whole(manifest, [(post / name).read_bytes() for name in manifest["images"]])
+            yield "site", post.name.partition(".")[0], whole
+
+    def received(self) -> list[tuple[str, str, bool]]:
+        slides: dict[str, list[int]] = {}
+        for line in (self.root / "posted.log").read_text().splitlines():
+            slides.setdefault(line.split()[0], []).append(int(line.split()[1]))
+        posted = [
+            ("poster", post, numbers[start : start + SLIDES] == list(range(1, SLIDES + 1)))
+            for post, numbers in slides.items()
+            for start in range(0, len(numbers), SLIDES)
+        ]
+        return [*self.shelved(), *self.arrivals, *posted]
+
+    def processes(self) -> list[str]:
+        """Those that inherited this trial's environment. Only Linux can tell."""
+        found = []
+        for environment in Path("/proc").glob("[0-9]*/environ"):
+            with suppress(OSError):
+                found += [environment.parent.name] * (bytes(self.root / "tmp") in environment.read_bytes())
+        return found
+
+    def _write_post(self, post: str, title: str) -> None:
+        slides = [{"title": f"{title} slide {number}"} for number in range(1, SLIDES + 1)]
+        (self.root / f"cards/{post}.json").write_text(json.dumps({"template": "plain", "slides": slides}))
+
+    def _serve(self, environ: dict[str, Any], start: Callable[..., Any]) -> Any:
+        request = Request(environ)
+        if request.path == "/hook":
+            # A request that was cut short fails to parse, as it would at any server.
+            with suppress(Exception):
+                manifest = json.loads(request.form["manifest"])
+                images = [file.read() for file in request.files.getlist("images")]
+                self.arrivals.append(("hook", manifest["post"], _is_whole(manifest, images)))
+            time.sleep(0.04)
+            return Response()(environ, start)
+        answer = Response.from_app(self._s3, environ, buffered=True)
+        if request.method == "PUT":
+            self.sending.set()
+            if request.path.endswith("manifest.json") and answer.status_code == 200:
+                manifest = json.loads(self._read(request.path))
+                images = [self._read(url.removeprefix("s3:/")) for url in manifest["images"]]
+                self.arrivals.append(("bucket", manifest["post"], _is_whole(manifest, images)))
+        return answer(environ, start)
+
+    def _read(self, path: str) -> bytes:
+        return bytes(self._bucket.get_object(Bucket="cards", Key=path.removeprefix("/cards/"))["Body"].read())
+
+
+def _is_whole(manifest: dict[str, Any], images: list[bytes]) -> bool:
+    digests = [hashlib.sha256(image).hexdigest() for image in images]
+    return len(images) == SLIDES and digests == [file["sha256"] for file in manifest["files"]]
+
+
+def kill_one(trial: Trial, chance: random.Random, duration: float, sending_time: float) -> bool:
+    """Start a run and kill it. False if it ended first."""
+    with trial.start() as run:
+        # Sending is a small part of a run, and the part that matters, so most kills are aimed at it.
+        if chance.random() < 0.7:
+            while run.poll() is None and not trial.sending.wait(0.01):
+                pass
+            duration = sending_time
+        try:
+            run.wait(chance.uniform(0, duration))
+        except subprocess.TimeoutExpired:
+            chance.choice([os.kill, os.killpg])(run.pid, chance.choice([signal.SIGKILL] * 3 + [signal.SIGTERM]))
+            return True
+        if run.returncode not in (1, 5):
+            trial.faults.add(f"a run exited with {run.returncode}")
+    return False
+
+
+def measure(trial: Trial, runs: int, seed: int) -> dict[str, Any]:
+    chance = random.Random(seed)
+    trial.add_post()
+    trial.add_post()
+    started = time.monotonic()
+    with trial.start() as clean:
+        trial.sending.wait(120)
+        first_send = time.monotonic()
+        clean.communicate()
+    duration, sending_time = time.monotonic() - started, time.monotonic() - first_send
+    killed = overlapping = 0
+    while killed < runs:
+        trial.add_post()
+        trial.sending.clear()
+        dice = [random.Random(chance.random()) for _ in range(min(chance.choice([1, 1, 2, 3]), runs - killed))]
+        with ThreadPoolExecutor() as pool:
+            kills = sum(pool.map(lambda die: kill_one(trial, die, duration, sending_time), dice))
+        killed += kills
+        overlapping += kills * (len(dice) > 1)
+        trial.faults |= {f"{post} in part at site" for _, post, whole in trial.shelved() if not whole}
+    trial.finish()
+    report = trial.finish()
+    unknown = {(each["destination"], each["post"]) for each in report["deliveries"] if each["state"] == "unknown"}
+    received = trial.received()
+    counts = Counter((destination, post) for destination, post, _ in received)
+    owed = {(destination, post) for destination in DESTINATIONS for post in trial.posts}
+    left = [*trial.root.glob("published/.*"), *trial.root.glob(".cardgate/*.outbox/*"), *trial.root.glob("tmp/*")]
+    trial.faults |= {f"{post} twice at {where}" for (where, post), count in counts.items() if count > 1}
+    trial.faults |= {f"{post} in part at {where}" for where, post, whole in received if not whole}
+    trial.faults |= {f"{post} should not be at {where}" for where, post in counts.keys() - owed}
+    trial.faults |= {f"{post} lost on the way to {where}" for where, post in owed - counts.keys() - unknown}
+    trial.faults |= {f"{post} not settled at {where}" for where, post in unknown if where in ("site", "bucket")}
+    trial.faults |= {f"left behind: {each}" for each in (*left, *trial.processes())}
+    return {
+        "killed": killed,
+        "overlapping": overlapping,
+        "posts": len(trial.posts),
+        "owed": len(owed),
+        "delivered": len(owed - unknown),
+        "unknown": len(unknown),
+        "unknown_that_arrived": len(unknown & counts.keys()),
+        "faults": sorted(trial.faults),
+    }
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+    logging.getLogger("werkzeug").disabled = True
+    with tempfile.TemporaryDirectory() as folder:
+        result = measure(Trial(Path(folder)), arguments.runs, arguments.seed)
+    print(json.dumps(result, indent=2))
+    return bool(result["faults"])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
