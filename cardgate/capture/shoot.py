@@ -60,21 +60,26 @@ async def shoot(tab: Tab, recipe: Recipe, assets: Assets, environment: Environme
     return Evidence(observation, image, stencil, step_images)
 
 
-async def _ready(tab: Tab, recipe: Recipe, *, last: bool = True) -> Json:
-    page = recipe.page
-    options = {"scripted": recipe.scripted, "selector": page.selector, "match": recipe.match}
-    for _ in range(_SETTLE_ROUNDS if recipe.scripted else 0):
-        requests = tab.requests
+async def _settle(tab: Tab, recipe: Recipe) -> None:
+    """Layout starts loads that the load event did not wait for, and each of those can start more."""
+    for _ in range(_SETTLE_ROUNDS):
         await tab.answered()
+        requests = tab.requests
         try:
-            await tab.call("ready", last=False, **options)
-        except ProtocolError:  # a step led to another page
-            await tab.loaded()
+            await tab.call("settle", scripted=recipe.scripted)
+        except ProtocolError:
+            if not recipe.page.steps:
+                raise
+            await tab.loaded()  # a step led to another page
             continue
         if tab.requests == requests:
-            break
-    found: Json = await tab.call("ready", last=last, **options)
+            return
     await tab.answered()
+
+
+async def _ready(tab: Tab, recipe: Recipe) -> Json:
+    await _settle(tab, recipe)
+    found: Json = await tab.call("freeze", selector=recipe.page.selector, match=recipe.match)
     return found
 
 
@@ -84,10 +89,10 @@ async def _take_steps(tab: Tab, recipe: Recipe) -> tuple[tuple[StepOutcome, ...]
     from cardgate.capture.steps import perform
 
     outcomes, images = [], []
-    await _ready(tab, recipe, last=False)
+    await _settle(tab, recipe)
     for step in recipe.page.steps:
         outcomes.append(await perform(tab, step))
-        await _ready(tab, recipe, last=False)
+        await _settle(tab, recipe)
         images.append(await tab.screenshot())
     return tuple(outcomes), tuple(images)
 

@@ -24,6 +24,7 @@ T = TypeVar("T")
 _SCRIPTS = ("watch", "tree", "settle", "context", "walk", "glyphs", "fonts", "stencil", "elements", "survey")
 _KINDS = {"Image": "image", "Font": "font", "Stylesheet": "stylesheet", "Script": "script", "Document": "page"}
 _KINDS |= {"XHR": "data", "Fetch": "data", "Media": "video"}
+_PAINTED_KINDS = ("Image", "Font", "Stylesheet")
 _origins = itertools.count()
 
 
@@ -42,6 +43,8 @@ class Tab:
         self._job: tuple[Recipe, Assets] | None = None
         self._loaded = asyncio.Event()
         self._answers: set[asyncio.Task[None]] = set()
+        self._in_flight: set[str] = set()
+        self._quiet = asyncio.Event()
         self.requests = 0
         self.assets: dict[str, LoadedAsset] = {}
         self.refused: list[FailedAsset] = []
@@ -53,6 +56,7 @@ class Tab:
         tab = cls(connection, target_id, await connection.send(target.attach_to_target(target_id, flatten=True)))
         await tab.send(page.enable())  # sent unawaited, it can lose the first load event
         tab.post(inspector.enable())
+        tab.post(network.enable(max_total_buffer_size=1, max_resource_buffer_size=1))
         tab.post(page.add_script_to_evaluate_on_new_document(_page_script()))
         tab.post(emulation.set_emulated_media(features=[emulation.MediaFeature("prefers-color-scheme", COLOR_SCHEME)]))
         tab.post(emulation.set_locale_override(LOCALE))
@@ -114,8 +118,10 @@ class Tab:
             raise Gone("its tab crashed")
 
     async def answered(self) -> None:
-        while self._answers:
-            await asyncio.wait(self._answers)
+        """Waits until the page has received all that it asked for."""
+        while self._answers or self._in_flight:
+            self._quiet.clear()
+            await (asyncio.wait(self._answers) if self._answers else self._quiet.wait())
 
     @property
     def _origin(self) -> str:
@@ -123,6 +129,7 @@ class Tab:
 
     async def _until_loaded(self, command: Command[Any]) -> None:
         self._loaded.clear()
+        self._in_flight.clear()
         await self.send(command)
         await self.loaded()
 
@@ -131,14 +138,22 @@ class Tab:
             self._loaded.set()
         elif method == "Fetch.requestPaused":
             self._on_request(event)
+        # The page itself reports these, so they arrive before its reply to whatever started them. Fetch's do not.
+        elif method == "Network.requestWillBeSent" and event.get("type") in _PAINTED_KINDS:
+            self.requests += 1
+            self._in_flight.add(event["requestId"])
+        elif method in ("Network.loadingFinished", "Network.loadingFailed"):
+            self._in_flight.discard(event["requestId"])
+            self._quiet.set()
         elif method == "Page.frameStoppedLoading" and event["frameId"] == self._target and self._refused_to_leave:
             self._loaded.set()
         elif method == "Page.javascriptDialogOpening":
             self.post(page.handle_java_script_dialog(accept=True))
         elif method in ("Inspector.targetCrashed", "Inspector.detached"):
             self._connection.abandon(
-                self._session, "the browser ended" if self._connection.closed else "its tab crashed"
-            )
+                self._session, "the browser ended" if self._connection.closed else "its tab crashed")
+            self._in_flight.clear()
+            self._quiet.set()
             self._loaded.set()
 
     @property
@@ -157,6 +172,7 @@ class Tab:
                 self.refused.append(FailedAsset("redirect", url, "A card cannot leave its page. Remove the redirect."))
                 return self.post(fetch.fail_request(request, network.ErrorReason.ABORTED))
             self._loaded.clear()
+            self._in_flight.clear()
         self.requests += 1
         answer = asyncio.create_task(self._answer(request, recipe, assets, url, kind))
         self._answers.add(answer)

@@ -10,13 +10,12 @@ from cardgate.measure.sight import Fate
 def measure(subject: Subject) -> Reading:
     sight = subject.sight
     mine = subject.unless_lost_before(Fate.COVERED)
-    findings = [
-        passage.finding(
-            f"{passage.quote} is covered by a picture or shape: up to {sight.covered[passage.glyphs].max():.0%} of a "
-            f"letter is hidden. {passage.shorten('move what lies over it')}"
-        )
-        for passage in passages(subject, mine & (sight.fate == Fate.COVERED))
-    ]
+    findings = []
+    for passage in passages(subject, mine & (sight.fate == Fate.COVERED)):
+        cover = sight.glyphs.runs[sight.glyphs.run[passage.glyphs[0]]].under or "a picture or shape"
+        lost = f"up to {sight.covered[passage.glyphs].max():.0%} of a letter is hidden"
+        cure = passage.shorten("move what lies over it")
+        findings.append(passage.finding(f"{passage.quote} is covered by {cover}: {lost}. {cure}"))
     worst = float(sight.covered[mine].max(initial=0))
     return Reading(worst, "at most", subject.limits.max_covered, "of a glyph", findings)
 

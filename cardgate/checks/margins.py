@@ -24,7 +24,7 @@ def measure(subject: Subject) -> Reading | None:
             if gaps.min() >= limits.margin:
                 continue
             close = passage(subject, members[band.members[gaps < limits.margin]])
-            fault = f"is {gaps.min():g} px from" if gaps.min() > 1 else "is cut off by"
+            fault = f"is {gaps.min():g} px from" if gaps.min() > 1 else "touches"
             cure = close.shorten("move it in") if side != "top" else "Move it down."
             message = (
                 f"{close.quote} {fault} the {side} edge (band {number} of {len(bands)}, y {band.box[1]}-{band.box[3]}); "

@@ -14,11 +14,12 @@ def measure(subject: Subject) -> Reading:
     lost = subject.answerable("off-frame") & (sight.fate == Fate.OFF_FRAME)
     findings = []
     for passage in passages(subject, lost):
-        room = clearances(sight.ink[passage.glyphs], width, height).min(axis=0)
+        room = clearances(sight.glyphs.box[passage.glyphs], width, height).min(axis=0)
         side, pixels = SIDES[room.argmin()], round(-room.min() / subject.scale)
-        cure = passage.shorten("move it in" if side != "bottom" else "make room for it by shortening the text above")
-        fault = "lies outside the card, past" if passage.whole else "is cut off by"
-        findings.append(passage.finding(f"{passage.quote} {fault} the {side} edge (by {pixels} px). {cure}"))
+        cure = passage.shorten("make room by shortening the text above it" if side == "bottom" else "move it in")
+        fault = "is cut off by" if sight.inked[passage.glyphs].any() or not passage.whole else "lies wholly beyond"
+        where = f"y {passage.box[1]}-{passage.box[3]}, {pixels} px over"
+        findings.append(passage.finding(f"{passage.quote} {fault} the {side} edge ({where}). {cure}"))
     return Reading(int(lost.sum()), "at most", 0, "glyphs lost", findings)
 
 

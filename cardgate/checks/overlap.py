@@ -24,7 +24,7 @@ def measure(subject: Subject) -> Reading:
             )
     findings, worst = [], 0.0
     for (upper, lower), collisions in by_paragraphs.items():
-        share = round(max(each.share for each in collisions), 4)
+        share = max(each.share for each in collisions)
         worst = max(worst, share)
         if share > most and len(findings) < _MOST_FINDINGS:
             first = passage(subject, np.unique([each.first for each in collisions]))

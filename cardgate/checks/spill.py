@@ -16,7 +16,7 @@ def measure(subject: Subject) -> Reading:
     sight, most = subject.sight, subject.limits.max_spill
     glyphs, outline = sight.glyphs, sight.outline
     # Text that has left its panel has often lost its contrast too, and this is the cause.
-    mine = subject.answerable("spill") & sight.inked & np.isin(sight.fate, (Fate.SHOWN, Fate.CONTRAST, Fate.COVERED))
+    mine = subject.answerable("spill") & sight.inked & ((sight.fate == Fate.SHOWN) | (sight.fate >= Fate.OVERLAP))
     out, panel = np.zeros(glyphs.count), np.zeros(glyphs.count, int)
     for index in sorted({index for run in glyphs.runs for index in run.panels}):
         shape = subject.survey.shapes[index]

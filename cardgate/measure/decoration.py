@@ -14,6 +14,7 @@ from cardgate.measure.wording import letters
 _GIANT = 0.075  # font size, as a share of the card's shorter side
 _WASHED_OUT = 0.4  # alpha at or under which text was made faint on purpose
 _GHOST_CONTRAST = 1.5  # times the failing contrast
+_INVISIBLE = 1.03  # a contrast that nobody would choose
 _ORDINAL = re.compile(r"(?:#|№|no\.?\s*)?(?:\d{1,2}|[ivx]{1,4})\.?", re.IGNORECASE)
 _FIGURE = re.compile(r"\d\s*[%x×+kKmM]|[$€£¥₹]|\d[\d\s().,-]{5,}")
 
@@ -33,7 +34,7 @@ def find_decoration(
     troubled = np.bincount(glyphs.run, ~shown | _near_edge(ink, frame), count) > 0
     for index in np.flatnonzero(~decoration).tolist():
         run, own = runs[index], glyphs.of_run(index)
-        if troubled[index] or run.floating or run.hollow or run.alpha <= _WASHED_OUT:
+        if troubled[index] or run.floating or run.generated or run.hollow or run.alpha <= _WASHED_OUT:
             decoration[index] = _Candidate(index, glyphs, ink, contrast[own], shown, frame, limits).is_decoration()
     if decoration.any() and data:
         _reclaim_data(runs, decoration, data)
@@ -103,38 +104,47 @@ class _Candidate:
 
     def _is_echo(self) -> bool:
         """A copy of the same words just behind them, as a shadow or a glitch."""
+        own = self.glyphs.box[self.own]
         for other, run in enumerate(self.glyphs.runs):
-            if other == self.index or run.aria_hidden or run.text.strip() != self.text:
+            if other == self.index or run.aria_hidden or len(run.glyphs) != len(own):
                 continue
-            theirs = self.glyphs.of_run(other)
-            if np.abs(self.glyphs.box[theirs] - self.glyphs.box[self.own]).max() < 0.2 * self.em:
-                ranks = [(self.shown[part].sum(), part.start) for part in (self.own, theirs)]
-                if ranks[0] < ranks[1]:
-                    return True
+            part = self.glyphs.of_run(other)
+            near = np.abs(np.subtract(union(self.glyphs.box[part]), union(own))).max() < 0.2 * self.em
+            if near and letters(run.text) == letters(self.text) and self._prominence(self.index) < self._prominence(other):
+                return True
         return False
 
+    def _prominence(self, index: int) -> tuple[int, bool, int]:
+        return int(self.shown[self.glyphs.of_run(index)].sum()), not self.glyphs.runs[index].generated, index
+
     def _is_ghost(self) -> bool:
+        """Faint, and with some sign that it was meant to be. A key figure in white on white shows none."""
         run = self.run
-        if run.heading == 1 and not run.hollow:
+        if (run.heading == 1 and not run.hollow and not run.generated) or run.footer and not self._is_giant():
             return False
         softened = run.alpha <= _WASHED_OUT or run.hollow
-        ordinal = bool(_ORDINAL.fullmatch(self.text))
         if self.contrast >= self.limit * (_GHOST_CONTRAST if softened else 1):
             return run.hollow and run.floating and not run.heading and self._is_giant() and self._is_backdrop()
+        tinted = self.contrast > _INVISIBLE or softened
+        ordinal = bool(_ORDINAL.fullmatch(self.text))
         if not self._is_giant():
-            beside = (
-                ordinal and self.text.startswith("0") and self.contrast > 1.03 and self.em > 1.3 * self._body_size()
-            )
-            return beside or (softened and run.floating and (self._repeats() or (self._meets_other_text() and ordinal)))
+            numbering = ordinal and self.text.startswith("0") and self.em > 1.3 * self._body_size()
+            texture = run.floating and (run.inert or self._repeats() or (softened and self._is_backdrop()))
+            return tinted and (numbering or texture or (ordinal and softened and run.floating))
         if self._is_backdrop() and (run.floating or softened or ordinal):
             return True
-        if _FIGURE.search(self.text):
-            return softened and run.floating
-        if ordinal and self.contrast > 1.03 and (run.floating or softened or self.text.startswith("0")):
+        if run.floating and (softened or (tinted and (run.inert or run.generated or self._has_twins()))):
             return True
-        short = len(self.text.split()) <= 3 or self._repeats()
-        tinted = run.floating and self.contrast > 1.03 and not run.heading and len(self.text.split()) == 1
-        return short and ((softened and (run.floating or self._said_elsewhere())) or (tinted and self.text.isalpha()))
+        if not tinted or run.heading or _FIGURE.search(self.text):
+            return False
+        if ordinal:
+            return softened or self.text.startswith("0") or self._has_twins() or (run.floating and len(self.text) == 1)
+        return self._repeats() or ((softened or run.floating) and self._said_elsewhere())
+
+    def _has_twins(self) -> bool:
+        """Others in the same style: a row of ghost numerals, where a key figure stands alone."""
+        style = (self.run.element, self.run.font_size, self.run.color)
+        return sum((run.element, run.font_size, run.color) == style for run in self.glyphs.runs) > 1
 
     def _is_ticker(self) -> bool:
         """A phrase that repeats off the edge of the card loses nothing there."""

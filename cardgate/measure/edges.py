@@ -10,6 +10,7 @@ from cardgate.measure.pixels import Indexes, Mask, Numbers, Pixels, brightness, 
 
 _CLEAR = 0.08  # stencil coverage that still counts as outside the glyph
 _OWN_COLOR = 40  # ink distance within which a pixel is the colour that the text was given
+_MIXING_ERROR = 20
 _HALO_REACH = (0.05, 0.12)  # em: where a stroke or shadow is looked for, besides the nearest pixels
 
 
@@ -44,6 +45,11 @@ def read_edges(image: Pixels, stencil: Stencil, outline: Outline, glyphs: Glyphs
 
     runs = glyphs.runs
     run = glyphs.run.take(outline.glyph)
+    given = np.array([each.color or (0, 0, 0) for each in runs], np.uint8).reshape(-1, 3).take(run, axis=0)
+    # That leaves an error of a few levels. Ink so near to its stated colour is that colour.
+    opaque = np.array([each.color is not None and each.alpha == 1 for each in runs], bool).take(run[thin])
+    exact = thin[opaque & (distance(ink[thin], given[thin]) < _MIXING_ERROR)]
+    ink[exact] = given[exact]
     step_distance, ratio = distance(ink, background), contrast(brightness(ink), brightness(background))
     if any(each.outlined for each in runs):
         haloed = np.flatnonzero(np.array([each.outlined for each in runs]).take(run))
@@ -57,8 +63,7 @@ def read_edges(image: Pixels, stencil: Stencil, outline: Outline, glyphs: Glyphs
     # Only where the step is weak does it matter whose colour is there.
     foreign = np.zeros(len(at), bool)
     weak = np.flatnonzero((ratio < 3) & np.array([each.color is not None for each in runs], bool).take(run))
-    given = np.array([each.color or (0, 0, 0) for each in runs], np.float32).reshape(-1, 3)[run[weak]]
     alpha = np.array([each.alpha for each in runs], np.float32)[run[weak], None]
-    expected = (alpha * given + (1 - alpha) * background[weak]).astype(np.uint8)
+    expected = (alpha * given[weak] + (1 - alpha) * background[weak]).astype(np.uint8)
     foreign[weak] = distance(ink[weak], expected) > _OWN_COLOR
     return Edges(usable, step_distance, ratio, foreign)

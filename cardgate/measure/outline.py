@@ -86,7 +86,7 @@ class Stencil:
             pairs, counts = np.unique(first[real] * glyphs.count + second[real], return_counts=True)
             for pair, pixels in zip(pairs.tolist(), counts.tolist(), strict=True):
                 a, b = sorted(divmod(pair, glyphs.count))
-                found.append(Collision(a, b, pixels / float(min(glyphs.em[a], glyphs.em[b])) ** 2))
+                found.append(Collision(a, b, round(pixels / float(min(glyphs.em[a], glyphs.em[b])) ** 2, 4)))
         return found
 
     def _owner(self, channel: Indexes | int, x: Indexes, y: Indexes) -> Indexes:

@@ -7,6 +7,7 @@ import numpy as np
 
 from cardgate.config.gate import Thresholds
 from cardgate.evidence import Survey
+from cardgate.measure.bands import clearances
 from cardgate.measure.decoration import find_decoration
 from cardgate.measure.edges import Edges, read_edges
 from cardgate.measure.glyphs import Glyphs
@@ -32,8 +33,9 @@ class Fate(IntEnum):
     CLIPPED = 2
     OFF_FRAME = 3
     HIDDEN = 4
-    COVERED = 5
-    CONTRAST = 6
+    OVERLAP = 5
+    COVERED = 6
+    CONTRAST = 7
 
     @property
     def check(self) -> str:
@@ -82,7 +84,8 @@ def see(
     gone = faint & (edges.distance < limits.ink_distance)
     blank = edges.usable & (edges.distance < limits.halo_distance)
     clipped, clipper = _clipping(survey, glyphs, outline, gone, inked, ink, np.maximum(points, _FEWEST_POINTS))
-    covered = share(gone & edges.foreign)
+    under = glyphs.where(lambda run: run.under)
+    covered = share(gone & edges.foreign | blank & under.take(owner))
     covered = np.where(_shaved(glyphs, outline, edges.usable & ~gone, covered, ink), _SHAVED_WEIGHT * covered, covered)
     covered = np.where(glyphs.emoji, share(blank) > _EMOJI_LOSS, np.minimum(covered, 1)) * (points >= _FEWEST_POINTS)
     covered[glyphs.where(lambda run: run.struck) & (covered < _STRUCK_SHARE)] = 0
@@ -93,22 +96,26 @@ def see(
     contrast = _contrast(glyphs, owner, edges, points)
 
     height, width = image.shape[:2]
-    left, top, right, bottom = glyphs.box.T
-    crossing = (left < 0) | (top < 0) | (right > width) | (bottom > height)
+    crossing = clearances(glyphs.box, width, height) < 0
+    off_frame = (crossing & (~inked[:, None] | (clearances(ink, width, height) <= 1))).any(axis=1)
     truncating = np.array([bool(shape.truncates) for shape in survey.shapes] + [False])[clipper]
-    unpainted = glyphs.where(lambda run: run.alpha < 0.01) | _inkless_runs(glyphs, inked)
-    losses = [
-        (clipped > limits.max_clipped) & truncating,
-        clipped > limits.max_clipped,
-        crossing & ~inked,
-        unpainted,
-        covered > limits.max_covered,
-        contrast < limits.min_contrast,
-    ]
-    fate = np.select(losses, list(Fate)[1:], Fate.SHOWN)
+    losses = {
+        Fate.TRUNCATED: (clipped > limits.max_clipped) & truncating,
+        Fate.CLIPPED: clipped > limits.max_clipped,
+        Fate.OFF_FRAME: off_frame,
+        Fate.HIDDEN: glyphs.where(lambda run: run.alpha < 0.01) | _inkless_runs(glyphs, inked),
+        Fate.COVERED: covered > limits.max_covered,
+        Fate.CONTRAST: contrast < limits.min_contrast,
+    }
+    fate = np.select(list(losses.values()), list(losses), Fate.SHOWN)
     content = ~find_decoration(glyphs, ink, contrast, fate == Fate.SHOWN, (width, height), limits, data)
-    present = content & inked & ~glyphs.emoji & np.isin(fate, (Fate.SHOWN, Fate.COVERED, Fate.CONTRAST))
-    collisions = stencil.collisions(present)
+
+    # Other text on top looks like a cover, or like a poor background. A sticker with words on it really is a cover.
+    present = content & inked & ~glyphs.emoji & ((fate == Fate.SHOWN) | (fate > Fate.OVERLAP))
+    collisions = stencil.collisions(present & ~(under & (fate == Fate.COVERED)))
+    for each in collisions:
+        if each.share > limits.max_overlap:
+            fate[[each.first, each.second]] = Fate.OVERLAP
     return Sight(glyphs, outline, inked, ink, clipped, clipper, covered, contrast, fate, content, collisions)
 
 
@@ -118,7 +125,7 @@ def _contrast(glyphs: Glyphs, owner: Indexes, edges: Edges, points: Numbers | In
     counts = np.bincount((owner * _BINS + bins)[edges.usable], minlength=glyphs.count * _BINS).reshape(-1, _BINS)
     weakest = np.where(glyphs.where(lambda run: run.struck), _STRUCK_SHARE, _WEAKEST_SHARE)
     reached = (counts.cumsum(axis=1) > (weakest * points)[:, None]).argmax(axis=1)
-    ratio = (2 ** (reached / _BINS_PER_DOUBLING)).round(2)
+    ratio = (2 ** ((reached + 0.5) / _BINS_PER_DOUBLING)).round(2)
     return np.where((points < _FEWEST_POINTS) | glyphs.emoji, 21, ratio)
 
 

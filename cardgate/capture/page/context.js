@@ -110,6 +110,7 @@ function applyEffects(context, style) {
   context.altered ||= filter !== "none" || style.mixBlendMode !== "normal";
   context.outlined ||= filter.includes("drop-shadow") || filter.includes("url(");
   context.masked ||= style.maskImage !== "none" || style.clipPath !== "none" || style.clip !== "auto";
+  context.sunk ||= style.zIndex.startsWith("-");
   context.struck ||= style.textDecorationLine.includes("line-through");
   context.pictureFilled ||= style.backgroundClip.includes("text");
 }

@@ -5,12 +5,7 @@ const FIT_SLACK = 0.3; // em: tight leading lets a line's box, though not its in
 
 const nextFrame = () => new Promise(native.requestAnimationFrame);
 
-let notes; // what settling learned, for the survey
-
-function resetDocument() {
-  notes = { fits: [], animated: new WeakSet(), settled: true };
-  activity.frozen = false;
-}
+let notes; // what settling learned about this document, for the survey
 
 async function waitForScripts() {
   const start = performance.now();
@@ -111,8 +106,11 @@ function shrinkToFit(element) {
   notes.fits.push({ node: element, start, end: fits, overflow, excess: overflow && excessOf(element, () => overflowAt(fits)) });
 }
 
-async function settle(scripted) {
-  if (!notes || !scripted) resetDocument();
+async function settle({ scripted }) {
+  if (notes?.root !== document.documentElement) {
+    if (notes && !scripted) removeStencil(); // a reused document still has the last card's
+    notes = { root: document.documentElement, fits: [], animated: new WeakSet(), settled: true };
+  }
   let roots = allRoots();
   await loadEverything(roots);
   // The end of one animation may start the next.
@@ -126,16 +124,14 @@ async function settle(scripted) {
     if (!changed && !running && !activity.pending.size) break;
     if (!notes.settled && activity.pending.size) break;
   }
-  endAnimations(roots);
-  return roots;
 }
 
 // The last step before the picture: nothing changes after it.
-function freeze(roots, { selector, match }) {
+function freeze({ selector, match }) {
   activity.frozen = true;
-  const fitted = new Set(notes.fits.map((fit) => fit.node));
-  for (const element of selectAll(roots, "[data-fit]")) if (!fitted.has(element)) shrinkToFit(element);
-  if (notes.fits.length) endAnimations(roots);
+  const roots = allRoots();
+  selectAll(roots, "[data-fit]").forEach(shrinkToFit);
+  endAnimations(roots);
   scrollTo({ left: 0, top: 0, behavior: "instant" });
   const matches = selector ? [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility()) : [];
   notes.card = selector ? matches[match] : document.documentElement;

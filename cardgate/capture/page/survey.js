@@ -1,12 +1,6 @@
-// The steps that the capture calls, in order: ready, inspect, then survey.
+// The steps that the capture calls, after settle and freeze: inspect, then survey.
 
 let walked;
-
-async function ready(options) {
-  if (!options.scripted) removeStencil(); // a reused document still has the last card's
-  const roots = await settle(options.scripted);
-  return options.last ? freeze(roots, options) : { matches: 0, rect: null };
-}
 
 // Reads the page as it is painted. Says whether it has generated text, which needs a layout snapshot.
 function inspect({ origin: [x, y], scale, allow, masks, describe }) {
@@ -22,9 +16,8 @@ function inspect({ origin: [x, y], scale, allow, masks, describe }) {
     }
     return each.shape ? [each.index] : [];
   });
-  for (const { run, context } of found.texts) {
-    run.clips ??= indexes(context.clips);
-    run.panels ??= indexes(context.panels);
+  for (const text of found.texts) {
+    text.run = { ...text.run, clips: indexes(text.context.clips), panels: indexes(text.context.panels), under: coverOf(text) };
   }
   const boxOf = (element) => boxIn(view, element.getBoundingClientRect());
   const waived = document.querySelector("meta[name='card-footer' i][content='none' i]") || notes.card.dataset?.footer === "none";
@@ -49,6 +42,27 @@ function inspect({ origin: [x, y], scale, allow, masks, describe }) {
     },
   };
   return found.hosts.length > 0;
+}
+
+// What is painted over either end of a line. It only names a cause: the pixels say whether anything is hidden.
+function coverOf({ node, element }) {
+  if (!node) return undefined;
+  const range = node.ownerDocument.createRange();
+  range.selectNode(node);
+  for (const { left, top, right, bottom } of [...range.getClientRects()].slice(0, 12)) {
+    const inset = Math.min(right - left, bottom - top) / 3;
+    for (const point of [[left + inset, top + inset], [right - inset, bottom - inset]]) {
+      const above = element.getRootNode().elementsFromPoint(...point);
+      const cover = above.slice(0, Math.max(0, above.indexOf(element))).find((each) => !each.contains(element) && isOpaque(each));
+      if (cover) return nameOf(cover);
+    }
+  }
+}
+
+function isOpaque(element) {
+  const style = styleOf(element);
+  if (style.opacity !== "1" || style.mixBlendMode !== "normal") return false;
+  return element.localName === "img" || alphaOf(style.backgroundColor) === 1 || style.backgroundImage.startsWith("url");
 }
 
 // A clip matters only where it comes near the text inside it.
@@ -98,7 +112,6 @@ async function survey({ generated, frame, firstLetters }) {
     if (spaced && text.glyphs.length) text.glyphs.at(-1).space = " ";
   });
   const texts = found.texts.filter((text) => text.glyphs.length);
-  for (const text of texts) text.run = { ...text.run };
   assignChannels(lines);
   liftClips(clipsWorthLifting(texts, frame), texts);
   survey.unavailable_fonts = inspectFonts(texts);
@@ -121,4 +134,4 @@ async function survey({ generated, frame, firstLetters }) {
   );
 }
 
-Object.defineProperty(window, "__cardgate", { value: { activity, ready, inspect, survey } });
+Object.defineProperty(window, "__cardgate", { value: { activity, settle, freeze, inspect, survey } });

@@ -77,6 +77,7 @@ function visitFrame(frame, style, context, found) {
 function drawnPanels(text, context) {
   const shape = text.previousElementSibling;
   if (shape?.localName !== "rect" && shape?.localName !== "circle") return [];
+  if (text.querySelector("textPath")) return [];
   const [own, other] = [text.getBoundingClientRect(), shape.getBoundingClientRect()];
   const [x, y] = [own.left + own.width / 2, own.top + own.height / 2];
   if (x < other.left || x > other.right || y < other.top || y > other.bottom || other.height < 0.8 * own.height) return [];
@@ -110,6 +111,7 @@ function lookOf(element, style, context, pseudo = "") {
       bold: Number(style.fontWeight) >= 600,
       monospace: /mono|courier|consol|menlo|\bcode\b/i.test(family),
       outlined, hollow,
+      inert: style.pointerEvents === "none" || style.userSelect === "none" || context.sunk,
       struck: context.struck, masked: context.masked, floating: context.floating, animated: context.animated,
       heading: context.heading, code: context.code, cell: context.cell, aria_hidden: context.ariaHidden,
       footer: context.footer, slide_number: context.slideNumber, items: context.items, allow: context.allow,
