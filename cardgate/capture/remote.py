@@ -2,7 +2,8 @@
 
 import re
 import threading
-from concurrent.futures import Future, InvalidStateError
+import time
+from concurrent.futures import Future, InvalidStateError, wait
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -44,11 +45,12 @@ DEFAULT_HOSTS = (
 
 _CACHE_VERSION = 1
 _MAX_REDIRECTS = 5
+_RETRY_SECONDS = 30  # a dead host is not waited for by every card, yet a preview recovers
 _MAX_ENTRY_BYTES = files.MAX_FILE_BYTES + 100_000
 _PORTS = {"http": 80, "https": 443}
 _HEADERS = {
     # Font services choose the format by the browser, and give WOFF2 to this one.
-    "User-Agent": "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36",
+    "User-Agent": "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0 Safari/537.36",
     # Uncompressed, the bytes that arrive are the bytes that count against the cap.
     "Accept-Encoding": "identity",
 }
@@ -81,9 +83,10 @@ class RemoteAssets:
         self._lock = threading.Lock()
         # Fetches under way, those that failed, and those that the cache could not hold.
         self._fetches: dict[str, Future[Fetched]] = {}
+        self._retry_at: dict[str, float] = {}
 
-    def cached(self, url: str) -> Fetched | None:
-        """The stored copy, if it is whole and its hosts are still allowed."""
+    def cached(self, url: str, kind: str = "other") -> Fetched | None:
+        """The stored copy, if it is whole and of this kind, and its hosts are still allowed."""
         url = url.partition("#")[0]
         try:
             self._check_host(url, url)
@@ -94,27 +97,27 @@ class RemoteAssets:
             return None
         if entry.version != _CACHE_VERSION or entry.sha256 != files.sha256(entry.body):
             return None
-        return Fetched(entry.body, entry.content_type, entry.hops[-1] if entry.hops else url)
+        fetched = Fetched(entry.body, entry.content_type, entry.hops[-1] if entry.hops else url)
+        return None if _mismatch(fetched, kind) else fetched
 
     def get(self, url: str, kind: str = "other") -> Fetched:
         """Blocks for at most the timeout. `kind` is "font", "stylesheet", "script", "image" or "other"."""
         url = url.partition("#")[0]
         self._check_host(url, url)
-        fetched = self.cached(url)
-        if fetched is None:
+        if fetched := self.cached(url, kind):
+            return fetched
+        fetch = self._shared_fetch(url, kind)
+        if not wait([fetch], self._timeout).done:
+            with suppress(InvalidStateError):
+                fetch.set_exception(self._too_slow(url))
+        try:
+            fetched = fetch.result()
+            if problem := _mismatch(fetched, kind):
+                raise _failure(url, problem)
+        except InputError:
             with self._lock:
-                if (fetch := self._fetches.get(url)) is None:
-                    fetch = self._fetches[url] = Future()
-                    # In a thread of its own, not even a stalled name look-up outlasts the timeout.
-                    threading.Thread(target=self._fetch, args=(url, kind, fetch), daemon=True).start()
-            try:
-                fetched = fetch.result(self._timeout)
-            except TimeoutError:
-                with suppress(InvalidStateError):
-                    fetch.set_exception(self._too_slow(url))
-                fetched = fetch.result()
-        if problem := _mismatch(fetched, kind):
-            raise _failure(url, problem)
+                self._retry_at.setdefault(url, time.monotonic() + _RETRY_SECONDS)
+            raise
         return fetched
 
     def forget(self, url: str) -> None:
@@ -124,11 +127,20 @@ class RemoteAssets:
             self._fetches.pop(url, None)
             (self._folder / _entry_name(url)).unlink()
 
+    def _shared_fetch(self, url: str, kind: str) -> Future[Fetched]:
+        with self._lock:
+            if url not in self._fetches or (url in self._retry_at and self._retry_at[url] < time.monotonic()):
+                self._retry_at.pop(url, None)
+                self._fetches[url] = Future()
+                # In a thread of its own, not even a stalled name look-up outlasts the timeout.
+                threading.Thread(target=self._fetch, args=(url, kind, self._fetches[url]), daemon=True).start()
+            return self._fetches[url]
+
     def _fetch(self, url: str, kind: str, fetch: Future[Fetched]) -> None:
         with suppress(InvalidStateError):  # the callers gave up waiting
             try:
                 # Another thread may have stored it since the caller looked.
-                fetched = self.cached(url)
+                fetched = self.cached(url, kind)
                 stored = fetched is not None
                 if fetched is None:
                     fetched, hops = self._download(url, fetch)
@@ -212,6 +224,8 @@ def _body(url: str, response: "httpx.Response", fetch: Future[Fetched]) -> bytes
     too_large = _failure(url, f"is over {files.MAX_FILE_BYTES // 1_000_000} MB. Use a smaller file.")
     if int(response.headers.get("content-length", 0)) > files.MAX_FILE_BYTES:
         raise too_large
+    if "," in response.headers.get("content-encoding", ""):
+        raise _failure(url, "is compressed more than once, so its size cannot be capped. Serve it plain.")
     body = bytearray()
     for chunk in response.iter_bytes():
         body += chunk
@@ -235,7 +249,9 @@ def _mismatch(fetched: Fetched, kind: str) -> str:
         case "stylesheet":
             fits = media_type in ("text/css", "") and not start.startswith((b"<", b"{"))
         case "script":
-            fits = media_type not in ("text/html", "application/json") and not start.startswith(b"<")
+            fits = ("script" in media_type or media_type in ("application/octet-stream", "")) and not start.startswith(
+                b"<"
+            )
         case _:
             fits = True
     sent = f"{media_type or 'something else'}, {len(fetched.body):,} bytes"

@@ -16,13 +16,13 @@ from cardgate.decks import walk
 from cardgate.decks.dates import Calendar
 from cardgate.decks.drafts import Draft, listed
 from cardgate.decks.posts import build
-from cardgate.decks.source import Source
+from cardgate.decks.source import Source, id_key
 from cardgate.errors import InputError
 
 
 def load(paths: Sequence[Path], project: Project) -> list[Post | BadPost]:
     """The posts in the order of `paths`, then of file names, then of each file. No two have the same id."""
-    found: list[tuple[Post | BadPost, str | None]] = []  # with where its id is given; None for an unread file
+    found: list[tuple[Post | BadPost, str | None]] = []  # with where its id is given; None if it gives none
     embedded: set[Path] = set()
     sources = walk.sources(paths, project)
     decks = [_read(source) for source in sources]
@@ -36,7 +36,9 @@ def load(paths: Sequence[Path], project: Project) -> list[Post | BadPost]:
             found.append((deck, None))
             continue
         calendar = Calendar((draft.typed_date for draft in deck), project.config.date_order)
-        found += [(build(draft, source, calendar, project.config.frame), draft.where("post")) for draft in deck]
+        for draft in deck:
+            place = draft.where("post") if draft.settings or draft.slides else None
+            found.append((build(draft, source, calendar, project.config.frame), place))
     return _with_distinct_ids(found)
 
 
@@ -72,24 +74,24 @@ def _with_distinct_ids(found: list[tuple[Post | BadPost, str | None]]) -> list[P
     places: dict[str, list[str]] = defaultdict(list)
     for post, place in found:
         if place is not None:
-            places[post.id.casefold()].append(place)
+            places[id_key(post.id)].append(place)
     taken = set(places)
     suffix: dict[str, int] = {}
     posts = []
     for post, place in found:
-        key = post.id.casefold()
-        if place is not None and len(places[key]) > 1:
+        key = id_key(post.id)
+        if isinstance(post, Post) and len(places[key]) > 1:
             cure = "Give each post its own id under `post`, or rename a file. In a sheet, keep a post's rows together."
             message = f'{place}: the id "{post.id}" is used {len(places[key])} times ({listed(places[key])}). {cure}'
             post = BadPost(post.id, post.source, message, post.date)
         if key in suffix or (place is None and key in taken):
             number = suffix.get(key, 1) + 1
-            while f"{key} ({number})" in taken:
+            while id_key(f"{post.id} ({number})") in taken:
                 number += 1
             suffix[key] = number
             post = replace(post, id=f"{post.id} ({number})")
         elif place is not None:
             suffix[key] = 1
-        taken.add(post.id.casefold())
+        taken.add(id_key(post.id))
         posts.append(post)
     return posts

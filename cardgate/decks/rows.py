@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from cardgate.cards import Value
 from cardgate.decks.drafts import SETTINGS, Draft, DraftSlide, quoted
-from cardgate.decks.source import as_id
+from cardgate.decks.source import id_key
 from cardgate.errors import InputError
 
 _DOTTED = re.compile(r"[^\W\d][\w-]*(?:\.[\w-]+){1,8}")
@@ -28,8 +28,7 @@ def drafts(rows: Iterable[Row]) -> list[Draft]:
     runs: list[list[Row]] = []
     current = ""
     for row in rows:
-        typed = row.cells.get("post", "")
-        post = as_id(str(typed))
+        post = id_key(str(row.cells.get("post", "")))
         if not runs or (post and post != current):
             runs.append([])
             current = post

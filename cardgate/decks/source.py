@@ -1,6 +1,7 @@
 """One input file: where it is, and its bytes or text within the limits."""
 
 import os
+import re
 import stat
 import unicodedata
 from pathlib import Path
@@ -15,7 +16,8 @@ MAX_DEPTH = 32
 
 Kind: TypeAlias = Literal["html", "yaml", "json", "delimited", "workbook", "other sheet"]
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_CODE_FENCE = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)  # around a deck that was copied from Markdown
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp932", "gb18030", "cp949")
 
 
 class Source(Struct, frozen=True):
@@ -55,7 +57,8 @@ class Source(Struct, frozen=True):
             raise InputError(f"{self.name} line {line}: the text's encoding is unclear. Save it as UTF-8.") from None
         if "\0" in text:
             raise InputError(f"{self.name} is not a text file. Check its extension, or save it as UTF-8.")
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return fenced[1] if (fenced := _CODE_FENCE.fullmatch(text)) else text
 
     def too_large(self, verb: str) -> InputError:
         return InputError(f"{self.name} {verb} over {MAX_DECK_BYTES // 1_000_000} MB. Split it into smaller decks.")
@@ -67,6 +70,11 @@ class Source(Struct, frozen=True):
 def as_id(text: str) -> str:
     """One spelling for an id, since macOS and Linux compose the accents in a file's name differently."""
     return unicodedata.normalize("NFC", text).strip()
+
+
+def id_key(post_id: str) -> str:
+    """Ids are the same if they differ only as keyboards change them unasked: by case, width or a full stop."""
+    return unicodedata.normalize("NFKC", post_id).casefold().strip().rstrip(".")
 
 
 def shown(path: Path) -> str:

@@ -26,8 +26,12 @@ def read(source: Source) -> list[Draft]:
         return list(_Reader(source, text).drafts())
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        if "nesting depth" in str(error.problem):  # libyaml looks ahead, and meets its own limit first
+            raise source.too_deep(line) from None
         start = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
         cure = "Indent with spaces, and put text in quotes if it contains `: ` or starts with a symbol."
+        if ":\xa0" in text:
+            cure = f"A colon is followed by a no-break space: type an ordinary one. {cure}"
         raise InputError(f"{source.name} line {line}: {error.problem}{start}. {cure}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, max(text.find(chr(max(error.character, 0))), 0)) + 1
@@ -39,7 +43,7 @@ class _Reader:
         self._source = source
         self._lines = _LINE_BREAK.split(text)
         self._events: Iterator[yaml.Event] = yaml.parse(text, _Loader)
-        self._anchors: dict[str, tuple[Value, int, int]] = {}  # value, weight, height
+        self._anchors: dict[str, tuple[Value, int, int, list[str]]] = {}  # value, weight, height, first fault
         self._weight = 0  # of everything read so far, with aliases written out
         self._alias_weight = 0
         self._deepest = 0
@@ -62,7 +66,7 @@ class _Reader:
             return self._alias(event, depth)
         if depth > MAX_DEPTH:
             raise self._source.too_deep(_line(event))
-        weight, deepest = self._weight, self._deepest
+        weight, deepest, fault = self._weight, self._deepest, len(self._faults)
         self._weight += _VALUE_BYTES
         self._deepest = depth
         value: Value
@@ -73,7 +77,12 @@ class _Reader:
         else:
             value = [self._value(item, depth + 1) for item in self._children()]
         if event.anchor:
-            self._anchors[event.anchor] = (value, self._weight - weight, self._deepest - depth)
+            self._anchors[event.anchor] = (
+                value,
+                self._weight - weight,
+                self._deepest - depth,
+                self._faults[fault : fault + 1],
+            )
         self._deepest = max(deepest, self._deepest)
         return value
 
@@ -85,7 +94,8 @@ class _Reader:
         if event.anchor not in self._anchors:
             self._fault(event, f"*{event.anchor} names no anchor above it. If it is text, put it in quotes.")
             return ""
-        value, weight, height = self._anchors[event.anchor]
+        value, weight, height, faults = self._anchors[event.anchor]
+        self._faults += faults
         self._weight += weight
         self._alias_weight += weight
         self._deepest = max(self._deepest, depth + height)
@@ -121,7 +131,8 @@ class _Reader:
                     else:
                         self._fault(event, "<< merges mappings only. Name the anchor of one.")
             elif start.flow_style and value == "" and not self._after(event, _COLON):
-                self._fault(event, f"inside {{ }}, a comma cuts the text before {quoted(key)}. Put the text in quotes.")
+                cause = f"a comma cuts the text before {quoted(key)}" if values else f"{quoted(key)} has no value"
+                self._fault(event, f"inside {{ }}, {cause}. Put the text in quotes.")
             elif key in values:
                 self._fault(event, f"`{key}` is given twice. Remove one, or start the next slide with `- `.")
             else:
