@@ -11,6 +11,7 @@ Verdict: TypeAlias = Literal["pass", "fail", "unverified"]
 Priority: TypeAlias = Literal["P1", "P2", "P3"]
 Bound: TypeAlias = Literal["at most", "at least"]
 Box: TypeAlias = tuple[int, int, int, int]  # left, top, right, bottom, in image pixels
+Number: TypeAlias = int | float  # not `float` alone, which would read 1 back as 1.0 and change the report's bytes
 
 
 class _Part(Struct, frozen=True, forbid_unknown_fields=True):
@@ -39,14 +40,14 @@ class CheckResult(_Part, frozen=True, omit_defaults=True):
     check: str
     version: int
     outcome: Verdict
-    measurement: float | None = None
+    measurement: Number | None = None
     bound: Bound | None = None
-    threshold: float | None = None
+    threshold: Number | None = None
     unit: str = ""
     control: Verdict | None = None  # the same check's answer on spoiled evidence; it must be "fail"
     reason: str = ""
     uncertain: str = ""
-    details: dict[str, float | str] = {}
+    details: dict[str, Number | str] = {}
 
 
 class Allowance(_Part, frozen=True):
@@ -63,6 +64,15 @@ class SignOff(_Part, frozen=True):
     by: str
 
 
+class Comparison(_Part, frozen=True):
+    """A card that differs from its baseline or reference, as three images. Paths are relative to the output folder."""
+
+    check: str
+    expected: str
+    actual: str
+    difference: str
+
+
 class StepResult(_Part, frozen=True):
     action: str
     target: str
@@ -74,7 +84,7 @@ class StepResult(_Part, frozen=True):
 class Layout(_Part, frozen=True, omit_defaults=True):
     """Where the gate found things, for drawing over the image."""
 
-    margin: float  # in image pixels
+    margin: Number  # in image pixels
     bands: tuple[Box, ...] = ()
     orders: tuple[tuple[Box, ...], ...] = ()  # each in its declared order
     footer: Box | None = None
@@ -103,6 +113,8 @@ class CardResult(_Part, frozen=True):
     steps: tuple[StepResult, ...] = ()
     sign_off: SignOff | None = None
     layout: Layout | None = None
+    comparisons: tuple[Comparison, ...] = ()
+    standards: tuple[StoredFile, ...] = ()  # the baselines, references and tokens read, relative to the project
 
 
 class Document(_Part, frozen=True):

@@ -21,6 +21,13 @@ def card_verdict(results: Iterable[CheckResult]) -> Verdict:
     return worst(result.outcome for result in results)
 
 
+def final_verdict(card: CardResult) -> Verdict:
+    """A sign-off clears only what is unverified, and only the very image that was signed for."""
+    verdict = card_verdict(card.results)
+    signed = card.image and card.sign_off and card.sign_off.sha256 == card.sha256
+    return "pass" if signed and verdict == "unverified" else verdict
+
+
 def conclude(cards: Sequence[CardResult], documents: Sequence[Document] = (), notes: Sequence[str] = ()) -> Report:
     count = Counter(card.verdict for card in cards)
     summary = Summary(count["pass"], count["fail"], count["unverified"])

@@ -39,7 +39,11 @@ def run_check(
         return _unverified(check, reason, proof)
     measured = (answer.measurement, answer.bound, answer.threshold, answer.unit)
     result = CheckResult(check.id, check.version, outcome, *measured, proof, "", check.uncertain, answer.details)
-    return result, [replace(finding, check=check.id) for finding in answer.findings]
+    # What a check tolerates is advice: a card that passes has no failing finding.
+    return result, [
+        replace(finding, check=check.id, priority="P3" if outcome == "pass" else finding.priority)
+        for finding in answer.findings
+    ]
 
 
 def _unverified(check: Check[S], reason: str, proof: Verdict | None) -> tuple[CheckResult, list[Finding]]:

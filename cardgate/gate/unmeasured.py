@@ -1,5 +1,7 @@
 """Results for what never got as far as being measured."""
 
+from collections.abc import Sequence
+
 from cardgate.cards import BadPost, Card
 from cardgate.gate.decide import card_verdict, decide
 from cardgate.results import CardResult, CheckResult, Finding
@@ -35,6 +37,16 @@ def unreadable(name: str, reason: str) -> CardResult:
 
 
 def bad_input(post: BadPost) -> CardResult:
-    results = (CheckResult("input", 1, decide(1, "at most", 0), 1, "at most", 0, "errors"),)
+    results = (_errors("input", 1),)
     findings = (Finding("input", "P1", post.message),)
     return CardResult(post.id, post.source, None, card_verdict(results), findings, results, post.id, date=post.date)
+
+
+def bad_report(name: str, faults: Sequence[str]) -> CardResult:
+    results = (_errors("audit", len(faults)),)
+    findings = tuple(Finding("audit", "P1", f"{name}: {fault}") for fault in faults)
+    return CardResult(name, name, None, card_verdict(results), findings, results, name)
+
+
+def _errors(stage: str, count: int) -> CheckResult:
+    return CheckResult(stage, 1, decide(count, "at most", 0), count, "at most", 0, "errors")
