@@ -31,7 +31,7 @@ def publish(
     options = RenderOptions(shared.out_of(project, out), jobs, size, selector)
     sources = shared.sources_of(project, paths)
     with progress_bar(quiet=quiet) as progress:
-        run = publishing.publish(project, sources, options, log, progress, dry_run=dry_run)
+        run = publishing.publish(project, sources, options, log, progress, dry_run=dry_run, quiet=quiet)
     if form is shared.Format.JSON:
         print_json(asdict(run.report) | {key: value for key, value in asdict(run).items() if key != "report"})
     else:

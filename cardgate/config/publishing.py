@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal, TypeAlias
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from cardgate.config.section import Section
 
@@ -31,7 +31,7 @@ class Destination(Section, frozen=True):
     sizes: tuple[str, ...] = ()  # empty: every size
     timeout: _Seconds = 120
     refusal_codes: tuple[Annotated[int, Meta(ge=1, le=255)], ...] = ()  # besides 75
-    headers: dict[str, str] = {}
+    headers: dict[str, str] = field(default_factory=dict)
     prefix: str = ""
     endpoint: str = ""
     region: str = ""

@@ -32,6 +32,7 @@ def publish(
     progress: Progress | None = None,
     *,
     dry_run: bool = False,
+    quiet: bool = False,
 ) -> Run:
     """A dry run renders and gates, but sends nothing, tells nobody, and works on a copy of the ledger."""
     try:
@@ -40,7 +41,7 @@ def publish(
                 f"The ledger {ledger_path(project)} is inside {options.out}, which is safe to delete and the ledger "
                 "is not. Choose another --out, or set `ledger` under [publish]."
             )
-        with open_ledger(project, writing=not dry_run, log=log) as ledger:
+        with open_ledger(project, writing=not dry_run, log=(lambda _: None) if quiet else log) as ledger:
             run = _run(project, paths, options, ledger, dry_run, progress)
     except Exception as error:
         if not dry_run:

@@ -66,8 +66,8 @@ class Command(Outlet):
         if ending.status in (os.EX_TEMPFAIL, *settings.refusal_codes):
             raise RefusedError(str(ending))
         # A script that fails may have posted first, and nothing in its exit code says so.
-        hint = f" (A command that has posted nothing can exit {os.EX_TEMPFAIL} to be tried again.)"
-        raise UnknownError(f"{ending}{hint if ending.status > 0 else ''}")
+        hint = f" A command that has posted nothing can exit {os.EX_TEMPFAIL} to be tried again."
+        raise UnknownError(f"{str(ending).removesuffix('.')}.{hint if ending.status > 0 else ''}")
 
 
 def still_running(outbox: Path, post: str, destination: str) -> bool:
