@@ -169,6 +169,22 @@ def test_a_changed_image_is_not_scored_on_the_stored_verdict(cardgate, write, tm
     assert (run.code, run.report["composite"], run.report["ship_ready"]) == (3, None, False)
 
 
+def test_likeness_and_palette_come_from_the_gate(cardgate, write, small):
+    write("cardgate.toml", '[brand.colors]\nink = "#000000"\npaper = "#ffffff"')
+    write("cards/design.png", next(small.glob("images/good/*.png")).read_bytes())
+    reference = '<meta name="card-reference" content="design.png">'
+    write("cards/same.html", good(reference))
+    write("cards/red.html", good(reference, "h1 { color: #c00 }"))
+    write("cards/unapproved.html", good('<meta name="card-baseline" content="true">'))
+    cardgate("render")
+    assert cardgate("approve", "same/1@540x540", "--confirm").code == 0
+    cards = cardgate("score", "--format", "json").cards
+    same, red, unapproved = (marks(cards[f"{name}/1@540x540"]) for name in ("same", "red", "unapproved"))
+    assert [same[name]["score"] for name in ("likeness", "palette", "approved-look")] == [4, 4, 4]
+    assert [red[name]["score"] for name in ("likeness", "palette", "approved-look")] == [3, 3, None]
+    assert unapproved["approved-look"]["status"] == "unavailable"
+
+
 def test_a_loop_that_applies_the_top_fix_rises_and_stops_by_itself(cardgate, write):
     fixes = {
         "alt-text": ALT,

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from msgspec import Struct
@@ -12,7 +13,7 @@ from cardgate.checks.passages import passages, quoted
 from cardgate.checks.subject import Subject
 from cardgate.measure.pixels import Pixels, distance
 from cardgate.redact import redact
-from cardgate.results import CardResult
+from cardgate.results import CardResult, CheckResult
 from cardgate.rubric.lettering import OF_TEXT, count_words, read
 from cardgate.rubric.readings import Absent, Measure, Measured, Reading, counted
 from cardgate.store.manifest import Capture
@@ -144,19 +145,26 @@ def _failed_checks(result: CardResult) -> Reading:
     return Measured.at(finding, len(failed), f"{evidence} {finding.message}") if finding else Measured(0, evidence)
 
 
-def _from_check(name: str, absent: str, wording: str) -> Callable[[CardResult], Reading]:
-    def measure(result: CardResult) -> Reading:
-        check = next((each for each in result.results if each.check == name), None)
-        if not check:
-            return Absent(absent)
-        if check.measurement is None:
-            return Absent(check.reason, "unavailable")
-        value = check.measurement
-        finding = next((each for each in result.findings if each.check == name), None)
-        evidence = wording.format(value)
-        return Measured.at(finding, value, f"{evidence} {finding.message}") if finding else Measured(value, evidence)
+def _from_check(name: str, describe: Callable[[CheckResult], tuple[float, str]], result: CardResult) -> Reading:
+    check = next((each for each in result.results if each.check == name), None)
+    if not check:
+        return Absent(f"It has no {name} to be held to.")
+    if check.outcome == "unverified":
+        return Absent(f"Not verified: {check.reason}", "unavailable")
+    value, evidence = describe(check)
+    finding = next((each for each in result.findings if each.check == name), None)
+    return Measured.at(finding, value, f"{evidence} {finding.message}") if finding else Measured(value, evidence)
 
-    return measure
+
+def _difference(check: CheckResult) -> tuple[float, str]:
+    """Images of two sizes have no ratio, and nothing in common."""
+    share = float(f"{100 * float(check.details.get('ratio', 1)):.3g}")
+    return share, f"{share:g}% of it differs from its {check.check}."
+
+
+def _strays(check: CheckResult) -> tuple[float, str]:
+    count = int(check.measurement or 0)
+    return count, f"It has {counted(count, 'stray colour')}."
 
 
 _OF_SUBJECT: dict[str, Measure] = OF_TEXT | {
@@ -168,10 +176,10 @@ _OF_SUBJECT: dict[str, Measure] = OF_TEXT | {
     "steps_done": _steps_done,
 }
 _OF_CAPTURE = {"kilobytes": _kilobytes, "assets": _assets}
-_OF_RESULT = {
+_OF_RESULT: dict[str, Callable[[CardResult], Reading]] = {
     "failed_checks": _failed_checks,
-    "reference_difference": _from_check("reference", "It has no reference.", "{:g}% of it differs from the reference."),
-    "baseline_difference": _from_check("baseline", "It has no baseline.", "{:g}% of it differs from the baseline."),
-    "stray_colours": _from_check("brand", "There are no brand colours.", "Colours that are off the palette: {:g}."),
+    "reference_difference": partial(_from_check, "reference", _difference),
+    "baseline_difference": partial(_from_check, "baseline", _difference),
+    "stray_colours": partial(_from_check, "brand", _strays),
 }
 MEASUREMENTS = (*_OF_SUBJECT, *_OF_CAPTURE, *_OF_RESULT, "odd_traits")
