@@ -1,0 +1,54 @@
+"""A slide's words by field, and a copy of its post with other words in them. No file is touched."""
+
+from collections.abc import Callable, Mapping
+
+from msgspec.structs import replace
+
+from cardgate.cards import Post, Slide, Value
+from cardgate.errors import InputError
+
+_CAPTION = "caption"
+
+
+def words_of(post: Post, number: int) -> dict[str, str]:
+    """Named as findings name them: "title", "items[2]", "frame.footer". A ready page has none."""
+    if post.html is not None:
+        return {}
+    words: dict[str, str] = {}
+    slide = post.slides[_index(post, number)]
+    for name, value in slide.fields.items():
+        _rewritten(value, name, words.setdefault)
+    words |= {f"frame.{name}": text for name, text in slide.frame.items()}
+    return words | ({_CAPTION: post.caption} if post.caption else {})
+
+
+def reworded(post: Post, number: int, words: Mapping[str, str]) -> Post:
+    if unknown := sorted(words.keys() - words_of(post, number).keys()):
+        raise InputError(f'{post.source} no longer has the field "{unknown[0]}" on this slide. Open the card again.')
+    index = _index(post, number)
+    own = post.slides[index]
+
+    def slide_with_words(slide: Slide, mine: bool) -> Slide:
+        # Frame text that slides share was typed once, so it changes on them all.
+        frame = {
+            name: words.get(f"frame.{name}", text) if own.frame.get(name) == text else text
+            for name, text in slide.frame.items()
+        }
+        fields = {name: _rewritten(value, name, words.get) for name, value in own.fields.items()} if mine else None
+        return replace(slide, frame=frame, fields=fields or slide.fields)
+
+    slides = tuple(slide_with_words(slide, at == index) for at, slide in enumerate(post.slides))
+    return replace(post, slides=slides, caption=words.get(_CAPTION, post.caption))
+
+
+def _index(post: Post, number: int) -> int:
+    """A selector makes many cards of one slide."""
+    return min(number, len(post.slides)) - 1
+
+
+def _rewritten(value: Value, path: str, text_for: Callable[[str, str], str]) -> Value:
+    if isinstance(value, str):
+        return text_for(path, value)
+    if isinstance(value, list):
+        return [_rewritten(item, f"{path}[{number}]", text_for) for number, item in enumerate(value, 1)]
+    return {key: _rewritten(item, f"{path}.{key}", text_for) for key, item in value.items()}
