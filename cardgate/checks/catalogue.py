@@ -1,4 +1,7 @@
-"""Every check, in the order in which findings are reported: causes before their symptoms."""
+"""The checks on every card, in the order in which findings are reported: causes before their symptoms.
+
+Those against a project's own standards are listed in `gate.looks`, so that other cards do not import them.
+"""
 
 from cardgate.checks import (
     assets,

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 
 from cardgate.gate.decide import conclude, decide, final_verdict
 from cardgate.results import CardResult, CheckResult, Report
@@ -34,6 +33,10 @@ def disagreements(claimed: Report, measured: Report) -> Iterator[str]:
         yield "its documents are not those in the evidence."
 
 
+def escapes(path: str) -> bool:
+    return path.startswith("/") or ".." in path.split("/")
+
+
 def _card_faults(card: CardResult) -> Iterator[str]:
     for result in card.results:
         yield from (f"its {result.check} check {fault}" for fault in _result_faults(result))
@@ -49,9 +52,8 @@ def _card_faults(card: CardResult) -> Iterator[str]:
         yield "it passes with a failing finding"
     if card.files and card.files[0].sha256 != card.sha256:
         yield "its digest is not that of its image"
-    for path in (PurePosixPath(file.path) for file in card.files):
-        if path.is_absolute() or ".." in path.parts:
-            yield f"its evidence {path} lies outside its folder"
+    if card.tool:  # an image from another tool goes by the path that was typed
+        yield from (f"its evidence {file.path} lies outside its folder" for file in card.files if escapes(file.path))
 
 
 def _result_faults(result: CheckResult) -> Iterator[str]:

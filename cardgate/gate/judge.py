@@ -23,7 +23,7 @@ from cardgate.gate.unmeasured import about
 from cardgate.measure.bands import find_bands
 from cardgate.measure.footer import Footer, fingerprint
 from cardgate.measure.pixels import decode
-from cardgate.results import CardResult, CheckResult, Finding, Layout, Verdict
+from cardgate.results import CardResult, CheckResult, Finding, Layout, StoredFile, Verdict
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,11 @@ class Judged:
     result: CardResult
     member: Member
     limits: Thresholds
+    by_products: tuple[StoredFile, ...] = ()
+
+
+class UnprovenError(UnverifiedError):
+    """The evidence is intact, but proves nothing. A person can still look at the image."""
 
 
 def subject_of(card: Card, evidence: Evidence, limits: Thresholds) -> Subject:
@@ -39,7 +44,7 @@ def subject_of(card: Card, evidence: Evidence, limits: Thresholds) -> Subject:
     if image.shape != stencil.shape:
         raise UnverifiedError("its image and stencil differ in size. Render it again.")
     if survey.stencil_moved:
-        raise UnverifiedError(
+        raise UnprovenError(
             "its text moved between the image and the stencil. Let it come to rest, then set cardReady."
         )
     return Subject.measured(card, limits, image, stencil, survey, evidence.observation.steps)
@@ -51,7 +56,7 @@ def judge_alone(subject: Subject, file_bytes: int) -> Judged:
     trials = [trial for check in CARD_CHECKS if (trial := run_check(check, subject, once_a_run))]
     notes = [Finding("input", "P3", note) for note in card.notes]
     footer = fingerprint(subject.sight, card.size.scale, card.number, card.count)
-    result = _amended(about(card, (), ()), card, trials, advise(subject))
+    result = amended(about(card, (), ()), card, trials, advise(subject))
     result = replace(
         result,
         findings=(*result.findings, *notes),
@@ -67,7 +72,7 @@ def judge_together(slides: Sequence[Judged]) -> list[CardResult]:
     for slide in slides:
         lineup = Lineup(slide.member, tuple(other.member for other in slides if other is not slide), slide.limits)
         trials = [trial for check in POST_CHECKS if (trial := run_check(check, lineup))]
-        results.append(_amended(slide.result, slide.member.card, trials))
+        results.append(amended(slide.result, slide.member.card, trials))
     return results
 
 
@@ -76,7 +81,7 @@ def _specimen_control(limits: Thresholds, check: Check[Subject]) -> Verdict:
     return control(check, specimen(limits))
 
 
-def _amended(
+def amended(
     result: CardResult, card: Card, trials: list[tuple[CheckResult, list[Finding]]], advice: Iterable[Finding] = ()
 ) -> CardResult:
     new = [*(finding for _, findings in trials for finding in findings), *advice]

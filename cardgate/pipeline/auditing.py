@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from cardgate.config import Project
 from cardgate.errors import UnverifiedError
 from cardgate.gate import unmeasured
-from cardgate.gate.audit import disagreements, inconsistencies
+from cardgate.gate.audit import disagreements, escapes, inconsistencies
 from cardgate.gate.decide import conclude
 from cardgate.results import SCHEMA_VERSION, Report, StoredFile
 from cardgate.store import files
@@ -68,7 +68,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _altered(report: Report, folder: Path, in_place: bool) -> Iterator[str]:
-    evidence = [file for card in report.cards for file in card.files]
+    evidence = [file for card in report.cards for file in card.files if not escapes(file.path)]
     if in_place or any(os.path.lexists(folder / file.path) for file in evidence):
         yield from filter(None, (_file_fault(folder, file) for file in evidence))
 

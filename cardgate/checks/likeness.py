@@ -1,0 +1,62 @@
+"""What the baseline and reference checks share: one comparison, put into words."""
+
+from dataclasses import replace
+
+import msgspec
+
+from cardgate.checks.check import Reading
+from cardgate.checks.held import Expected, Held
+from cardgate.measure.difference import Region, allowed, bounds, compare, regions, spoiled
+from cardgate.measure.restyling import Restyled, culprits, occupants, restyled
+from cardgate.results import Box, Finding
+
+UNIT = "changed pixels"
+
+_MOST_REGIONS = 5
+_MOST_NAMED = 3  # elements in a region, and styles of an element
+
+
+def likeness(held: Held, expected: Expected, cure: str) -> Reading:
+    difference = compare(expected.pixels, held.image, held.rule, held.masks(expected))
+    count, pixels = difference.count, difference.changed.size
+    budget = allowed(held.rule, pixels)
+    details: dict[str, float | str] = {"ratio": count / pixels, "largest_difference": difference.largest}
+    if count:
+        details["bounds"] = " ".join(map(str, bounds(difference.changed)))
+    if count <= budget:
+        return Reading(count, "at most", budget, UNIT, details=details)
+    changed = restyled(expected.sidecar.elements, held.survey.elements) if expected.sidecar else []
+    worst, *others = (_finding(held, changed, region) for region in regions(difference.changed, _MOST_REGIONS))
+    total = (
+        f"It differs from {expected.name} in {count:,} of {pixels:,} pixels ({100 * count / pixels:.2g}%), "
+        f"by up to {difference.largest} levels, and {budget:,} may differ."
+    )
+    first = msgspec.structs.replace(worst, message=f"{total} {worst.message} {cure}")
+    return Reading(count, "at most", budget, UNIT, [first, *others], details)
+
+
+def over_budget(held: Held, expected: object) -> Held:
+    assert isinstance(expected, Expected)
+    return replace(held, image=spoiled(expected.pixels, held.rule, held.masks(expected)))
+
+
+def dimensions(held: Held, expected: Expected) -> tuple[str, str]:
+    """The card's and the expected image's."""
+    ours, theirs = (f"{image.shape[1]}x{image.shape[0]}" for image in (held.image, expected.pixels))
+    return ours, theirs
+
+
+def _finding(held: Held, changed: list[Restyled], region: Region) -> Finding:
+    causes = culprits(changed, region.box)[:_MOST_NAMED]
+    elements = [cause.element for cause in causes] or occupants(held.survey.elements, region.box)[:_MOST_NAMED]
+    named = [f"{cause.element.selector} ({', '.join(cause.changes[:_MOST_NAMED])})" for cause in causes]
+    within = ", ".join(dict.fromkeys(named or [element.selector for element in elements]))
+    message = f"{region.count:,} changed at {_place(region.box)}{within and f', in {within}'}."
+    if not elements:
+        return Finding("", "P2", message, box=region.box)
+    words = elements[0].styles.get("text", "").strip('"')
+    return Finding("", "P2", message, words, region.box, element=elements[0].selector)
+
+
+def _place(box: Box) -> str:
+    return f"x {box[0]}-{box[2]}, y {box[1]}-{box[3]}"

@@ -1,0 +1,153 @@
+"""The only writer of `baselines/`. It approves what is in the output folder, once it has measured it again."""
+
+import difflib
+import getpass
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+import msgspec
+from msgspec import Struct
+
+from cardgate.checks import approved_footer, baseline
+from cardgate.checks.held import Sidecar
+from cardgate.config import Project
+from cardgate.errors import UsageError
+from cardgate.gate.decide import card_verdict, worst
+from cardgate.pipeline.judging import Alone, Judging
+from cardgate.results import CardResult, SignOff, StoredFile, Verdict
+from cardgate.store import baselines, files
+from cardgate.store import out as store
+from cardgate.store.manifest import Entry, Manifest, StoredPost
+
+
+class Request(Struct, frozen=True):
+    ids: Sequence[str]  # of cards or whole posts
+    out: Path
+    footer: bool
+    reason: str | None  # makes it a sign-off
+    by: str
+    confirm: bool
+
+
+class Decision(Struct, frozen=True):
+    card: str
+    verdict: Verdict  # "pass" if it can be approved
+    file: str = ""  # relative to the project
+    reasons: tuple[str, ...] = ()  # why it cannot
+
+
+class Approval(Struct, frozen=True):
+    schema_version: int
+    verdict: Verdict
+    written: bool  # all of the files, or none
+    cards: tuple[Decision, ...]
+
+
+_Plan = tuple[Decision, Callable[[], None] | None]
+
+
+def approve(project: Project, request: Request) -> Approval:
+    if request.reason is not None and (request.footer or not request.reason.strip()):
+        raise UsageError("--reason signs off an unverified card. Say why it may publish, and leave out --footer.")
+    if not (request.out / store.MANIFEST).exists():
+        raise UsageError(f"Nothing has been rendered into {request.out}. Run `cardgate render`, and look at the cards.")
+    with store.locked(request.out):  # a render must not change the cards between the measuring and the writing
+        manifest = store.read_manifest(request.out)
+        wanted = _wanted(manifest, request)
+        posts = [post for post in manifest.posts if wanted & {post.id, *(each.card.id for each in post.entries)}]
+        judging = Judging(project, request.out, writing=False)
+        plans = [plan for post in posts for plan in _plans(project, request, judging, post, wanted)]
+        if request.reason is not None:  # a post's other cards may need no sign-off
+            plans = [(decision, write) for decision, write in plans if write or decision.verdict != "pass"]
+            if not plans:
+                raise UsageError(f"There is nothing to sign off: {', '.join(request.ids)} passed every check.")
+        verdict = worst(decision.verdict for decision, _ in plans)
+        if written := request.confirm and verdict == "pass":
+            for write in filter(None, (write for _, write in plans)):
+                write()
+    return Approval(baselines.VERSION, verdict, written, tuple(decision for decision, _ in plans))
+
+
+def _wanted(manifest: Manifest, request: Request) -> set[str]:
+    known = {name for post in manifest.posts for name in (post.id, *(entry.card.id for entry in post.entries))}
+    for name in request.ids:
+        if name not in known:
+            near = difflib.get_close_matches(name, known, 1)
+            cure = f'Did you mean "{near[0]}"?' if near else "Give an id from the report, or render it first."
+            raise UsageError(f'There is no card or post "{name}" in {request.out}. {cure}')
+    return set(request.ids)
+
+
+def _plans(project: Project, request: Request, judging: Judging, post: StoredPost, wanted: set[str]) -> Iterator[_Plan]:
+    if post.bad:
+        yield Decision(post.id, "fail", reasons=(post.bad.message,)), None
+    measured = [judging.alone(entry) for entry in post.entries]
+    for entry, alone, result in zip(post.entries, measured, judging.together(measured)[0], strict=True):
+        if not wanted & {post.id, result.id}:
+            continue
+        if request.reason is not None:
+            yield _sign_off(project.root, request, entry, result)
+        elif refusal := _refusal(result, request.footer):
+            yield refusal, None
+        elif request.footer:
+            yield _footer(project.root, request.out, entry, alone)
+        else:
+            yield _whole(project.root, request.out, entry, post)
+
+
+def _refusal(result: CardResult, footer: bool) -> Decision | None:
+    # A new footer changes the whole card too, so the footer is approved first.
+    replaced = {baseline.CHECK.id, approved_footer.CHECK.id} if footer else {baseline.CHECK.id}
+    verdict = card_verdict(each for each in result.results if each.check not in replaced)
+    return None if verdict == "pass" else Decision(result.id, verdict, reasons=_faults(result, replaced))
+
+
+def _faults(result: CardResult, ignored: set[str]) -> tuple[str, ...]:
+    unmet = {each.check for each in result.results if each.outcome != "pass"} - ignored
+    return tuple(finding.message for finding in result.findings if finding.check in unmet)
+
+
+def _whole(root: Path, out: Path, entry: Entry, post: StoredPost) -> _Plan:
+    card, capture, name = entry.card, entry.capture, baselines.record_of("cards", entry.card)
+    assert capture
+
+    def write() -> None:
+        evidence = store.load(out, capture)
+        seen, size = evidence.observation, card.size
+        image = StoredFile(PurePosixPath(capture.image.path).name, capture.image.sha256, len(evidence.image))
+        sizes = tuple(dict.fromkeys(each.card.size for each in post.entries))
+        setting = f"{size.width}x{size.height}", size.scale, seen.environment
+        sidecar = Sidecar(card.id, image, *setting, sizes, seen.survey.masks, seen.survey.elements)
+        baselines.write_pair(root, name, sidecar, evidence.image)
+
+    return Decision(card.id, "pass", baselines.image_places(name, capture.image)[0]), write
+
+
+def _footer(root: Path, out: Path, entry: Entry, alone: Alone) -> _Plan:
+    card = entry.card
+    assert entry.capture and not isinstance(alone, CardResult)
+    if not alone.member.footer:
+        return Decision(card.id, "fail", reasons=("It has no footer. Mark one with <footer>.",)), None
+    record = approved_footer.approval(alone.member, store.load(out, entry.capture).observation.environment)
+    name = f"{baselines.footer_prefix(card)}{files.sha256(msgspec.json.encode(record.data))[:10]}.json"
+    return Decision(card.id, "pass", name), partial(baselines.write_record, root, name, record)
+
+
+def _sign_off(root: Path, request: Request, entry: Entry, result: CardResult) -> _Plan:
+    verdict = card_verdict(result.results)
+    if verdict == "pass":
+        return Decision(result.id, verdict), None
+    if verdict == "fail" or not result.sha256:
+        rule = "A failed card" if verdict == "fail" else "A card without intact evidence"
+        return Decision(result.id, verdict, reasons=(f"{rule} cannot be signed off.", *_faults(result, set()))), None
+    name = baselines.record_of("sign-offs", entry.card)
+    record = SignOff(result.sha256, (request.reason or "").strip(), request.by.strip() or _login())
+    return Decision(result.id, "pass", name), partial(baselines.write_record, root, name, record)
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        raise UsageError("This account has no name. Say who signs off with --by.") from None
