@@ -3,6 +3,7 @@
 import datetime
 import hashlib
 import re
+import unicodedata
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -150,7 +151,12 @@ class Page(Struct, frozen=True):
     steps: tuple[Step, ...] = ()
 
 
+def id_key(post_id: str) -> str:
+    """Ids are the same if they differ only as keyboards change them unasked: by case, width or a full stop."""
+    return unicodedata.normalize("NFKC", post_id).casefold().strip().rstrip(".")
+
+
 def file_name(text: str) -> str:
     """A name that is safe on any file system, and distinct for distinct texts even where case is ignored."""
-    plain = re.sub(r"[^a-z0-9_]+", "-", text.lower()).strip("-")[:60]
+    plain = re.sub(r"[^a-z0-9_-]+", "-", text.lower()).strip("-")[:60]
     return text if plain == text and text else f"{plain}.{hashlib.sha256(text.encode()).hexdigest()[:10]}".lstrip(".")

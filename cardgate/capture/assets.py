@@ -30,6 +30,7 @@ class Asset(Struct, frozen=True):
     content_type: str
     sha256: str
     problem: str = ""  # why the card cannot use it
+    moved_to: str = ""  # where redirects ended, which is what the URLs inside it are relative to
 
 
 def address(page: Page) -> str:
@@ -59,6 +60,8 @@ class Assets:
                 content_type = _EXTRA_TYPES.get(path.suffix.lower()) or _TYPES.guess_type(path.name)[0] or ""
             else:
                 fetched = self.remote.get(url, kind)
+                if kind in ("stylesheet", "script") and fetched.url != url and "<" not in fetched.url:
+                    return Asset(b"", "", sha256(fetched.body), moved_to=fetched.url)
                 body, content_type, digest = fetched.body, fetched.content_type, sha256(fetched.body)
         except InputError as error:
             return Asset(b"", "", "", str(error))

@@ -5,6 +5,7 @@ import itertools
 import json
 import socket
 from collections.abc import Callable, Generator
+from contextlib import suppress
 from typing import Any, TypeAlias, TypeVar
 
 import msgspec
@@ -66,8 +67,9 @@ class Connection:
                     reply.set_exception(Gone(why))
 
     def close(self) -> None:
-        self._pump.cancel()
-        self._writer.transport.abort()
+        with suppress(RuntimeError):  # a signal may have ended the event loop first
+            self._pump.cancel()
+            self._writer.transport.abort()
 
     def _write(self, message: Json, session: str) -> int:
         number = message["id"] = next(self._ids)

@@ -1,7 +1,6 @@
 """Takes one card's image, survey and stencil in a tab."""
 
 import asyncio
-import re
 
 import msgspec
 from mycdp import dom_snapshot
@@ -19,7 +18,6 @@ from cardgate.evidence import Environment, Evidence, Observation, StepOutcome
 from cardgate.store.files import sha256
 
 _ROOM = 800  # around a selected card that did not lay out at its own size
-_FIRST_LETTER_OR_LINE = re.compile(r":first-l|<link|@import|<iframe", re.IGNORECASE)
 _SETTLE_ROUNDS = 10
 _inspection = msgspec.json.Decoder(Inspection)
 
@@ -39,10 +37,7 @@ async def shoot(tab: Tab, recipe: Recipe, assets: Assets, environment: Environme
     generated = {}
     if await tab.call("inspect", origin=origin, scale=size.scale, **options):
         generated = generated_text(await tab.raw(dom_snapshot.capture_snapshot([])))
-    first_letters = bool(_FIRST_LETTER_OR_LINE.search(page.html))
-    seen = _inspection.decode(
-        await tab.call("survey", generated=generated, frame=size.pixels, firstLetters=first_letters)
-    )
+    seen = _inspection.decode(await tab.call("survey", generated=generated, frame=size.pixels))
     stencil = await tab.screenshot(region)
 
     survey = finished_survey(seen, tab.refused, page.html)

@@ -151,7 +151,8 @@ class Tab:
             self.post(page.handle_java_script_dialog(accept=True))
         elif method in ("Inspector.targetCrashed", "Inspector.detached"):
             self._connection.abandon(
-                self._session, "the browser ended" if self._connection.closed else "its tab crashed")
+                self._session, "the browser ended" if self._connection.closed else "its tab crashed"
+            )
             self._in_flight.clear()
             self._quiet.set()
             self._loaded.set()
@@ -193,6 +194,9 @@ class Tab:
             content_type += "; charset=utf-8"
         # Uncached, so that every card asks for each file that it uses and an edit is never missed.
         headers = {"Content-Type": content_type, "Cache-Control": "no-store", "Access-Control-Allow-Origin": "*"}
+        status = 302 if asset.moved_to else 404 if asset.problem and not asset.body else 200
+        if asset.moved_to:
+            headers["Location"] = asset.moved_to
         entries = [fetch.HeaderEntry(name, value) for name, value in headers.items()]
         body = pybase64.b64encode_as_string(asset.body)
-        self.post(fetch.fulfill_request(request, 200 if asset.body or not asset.problem else 404, entries, body=body))
+        self.post(fetch.fulfill_request(request, status, entries, body=body))

@@ -7,14 +7,14 @@ import numpy as np
 from cardgate.checks.check import Check, Reading, counted
 from cardgate.checks.passages import passage
 from cardgate.checks.subject import Subject
-from cardgate.measure.leftovers import find_leftovers, is_about_code, looks_like_code
+from cardgate.measure.leftovers import Topic, find_leftovers, looks_like_code
 
 
 def measure(subject: Subject) -> Reading:
     glyphs = subject.sight.glyphs
     runs = glyphs.runs
     typed_code = looks_like_code(" ".join(run.text for run in runs if run.monospace))
-    technical = typed_code or any(run.code for run in runs) or is_about_code(" ".join(run.text for run in runs))
+    topic = Topic.of(" ".join(run.text for run in runs), shows_code=typed_code or any(run.code for run in runs))
     findings, label = [], ""
     for _, group in groupby(range(len(runs)), lambda index: runs[index].block):
         indexes = list(group)
@@ -26,7 +26,7 @@ def measure(subject: Subject) -> Reading:
             for run in map(runs.__getitem__, indexes)
         ]
         text = "".join(pieces)
-        for leftover in find_leftovers(text, label, technical=technical, cell=runs[indexes[0]].cell):
+        for leftover in find_leftovers(text, label, topic, cell=runs[indexes[0]].cell):
             members = np.arange(glyphs.starts[indexes[0]], glyphs.starts[indexes[-1] + 1])
             owner = np.repeat(members, [len(glyphs.text[index]) for index in members])
             found = passage(subject, np.unique(owner[leftover.start : leftover.end]))

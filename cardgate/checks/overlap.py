@@ -9,6 +9,7 @@ from cardgate.checks.passages import passage
 from cardgate.checks.specimen import specimen
 from cardgate.checks.subject import Subject
 from cardgate.measure.outline import Collision
+from cardgate.results import Finding
 
 _MOST_FINDINGS = 8
 
@@ -22,7 +23,8 @@ def measure(subject: Subject) -> Reading:
             by_paragraphs[tuple(glyphs.runs[glyphs.run[index]].block for index in (each.first, each.second))].append(
                 each
             )
-    findings, worst = [], 0.0
+    findings: list[Finding] = []
+    worst = 0.0
     for (upper, lower), collisions in by_paragraphs.items():
         share = max(each.share for each in collisions)
         worst = max(worst, share)

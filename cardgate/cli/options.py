@@ -36,9 +36,8 @@ def project_of(context: typer.Context) -> "Project":
 
 
 def sources_of(project: "Project", paths: list[Path] | None) -> list[Path]:
-    """No cards/ folder is no cards, which is unverified. A path that was typed must exist."""
-    return paths or [folder for folder in [project.root / "cards"] if folder.exists()]
+    return project.sources(paths)
 
 
 def out_of(project: "Project", out: Path | None) -> Path:
-    return out or project.root / "out"
+    return project.out(out)

@@ -1,6 +1,7 @@
 """`cardgate.toml` in, frozen settings out. Every default lives here and nowhere else."""
 
 import difflib
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -63,6 +64,13 @@ class Project(Struct, frozen=True):
             if (root / CONFIG_FILE).is_file():
                 return cls(root, _read(root / CONFIG_FILE))
         return cls(folder, Config())
+
+    def sources(self, named: list[Path] | None) -> list[Path]:
+        """No cards/ folder is no cards, which is unverified. A path that was named must exist."""
+        return named or [folder for folder in [self.root / "cards"] if folder.exists()]
+
+    def out(self, named: str | os.PathLike[str] | None) -> Path:
+        return Path(named) if named else self.root / "out"
 
 
 def _read(path: Path) -> Config:

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from cardgate.cards import BadPost, Post
+from cardgate.cards import BadPost, Post, id_key
 from cardgate.config import Project
 from cardgate.decks import walk
 from cardgate.decks.dates import Calendar
 from cardgate.decks.drafts import Draft, listed
 from cardgate.decks.posts import build
-from cardgate.decks.source import Source, id_key
+from cardgate.decks.source import Source
 from cardgate.errors import InputError
 
 

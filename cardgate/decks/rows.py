@@ -6,9 +6,8 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from cardgate.cards import Value
+from cardgate.cards import Value, id_key
 from cardgate.decks.drafts import SETTINGS, Draft, DraftSlide, quoted
-from cardgate.decks.source import id_key
 from cardgate.errors import InputError
 
 _DOTTED = re.compile(r"[^\W\d][\w-]*(?:\.[\w-]+){1,8}")

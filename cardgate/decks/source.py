@@ -72,11 +72,6 @@ def as_id(text: str) -> str:
     return unicodedata.normalize("NFC", text).strip()
 
 
-def id_key(post_id: str) -> str:
-    """Ids are the same if they differ only as keyboards change them unasked: by case, width or a full stop."""
-    return unicodedata.normalize("NFKC", post_id).casefold().strip().rstrip(".")
-
-
 def shown(path: Path) -> str:
     """A path as text that a report can hold, even if its bytes are not UTF-8."""
     return os.fsencode(path).decode(errors="backslashreplace")

@@ -1,11 +1,14 @@
 """Tells text that is there to be looked at from text that is there to be read."""
 
 import re
+from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from cardgate.config.gate import Thresholds
 from cardgate.evidence import Run
+from cardgate.measure.bands import clearances
 from cardgate.measure.glyphs import Glyphs
 from cardgate.measure.pixels import Indexes, Mask, Numbers
 from cardgate.measure.shapes import union
@@ -13,42 +16,44 @@ from cardgate.measure.wording import letters
 
 _GIANT = 0.075  # font size, as a share of the card's shorter side
 _WASHED_OUT = 0.4  # alpha at or under which text was made faint on purpose
-_GHOST_CONTRAST = 1.5  # times the failing contrast
+_SOFT_ALLOWANCE = 1.5  # such text is still a ghost at this many times the failing contrast
 _INVISIBLE = 1.03  # a contrast that nobody would choose
+_BLEED = 8  # pixels from a side within which text is running off it
+_ECHO_OFFSET = 0.2  # em
 _ORDINAL = re.compile(r"(?:#|№|no\.?\s*)?(?:\d{1,2}|[ivx]{1,4})\.?", re.IGNORECASE)
 _FIGURE = re.compile(r"\d\s*[%x×+kKmM]|[$€£¥₹]|\d[\d\s().,-]{5,}")
 
 
-def find_decoration(
-    glyphs: Glyphs,
-    ink: Indexes,
-    contrast: Numbers,
-    shown: Mask,
-    frame: tuple[int, int],
-    limits: Thresholds,
-    data: list[str],
-) -> Mask:
+@dataclass(frozen=True)
+class Looks:
+    """How each glyph turned out."""
+
+    glyphs: Glyphs
+    ink: Indexes
+    contrast: Numbers
+    shown: Mask
+    cropped: Mask
+    frame: tuple[int, int]
+
+
+def find_decoration(looks: Looks, limits: Thresholds, data: list[str]) -> Mask:
+    glyphs = looks.glyphs
     runs = glyphs.runs
-    count = len(runs)
     decoration = np.array([run.aria_hidden for run in runs], bool)
-    troubled = np.bincount(glyphs.run, ~shown | _near_edge(ink, frame), count) > 0
+    bleeding = looks.cropped | (clearances(looks.ink, *looks.frame).min(axis=1) < _BLEED)
+    troubled = np.bincount(glyphs.run, ~looks.shown | bleeding, len(runs)) > 0
     for index in np.flatnonzero(~decoration).tolist():
-        run, own = runs[index], glyphs.of_run(index)
+        run = runs[index]
         if troubled[index] or run.floating or run.generated or run.hollow or run.alpha <= _WASHED_OUT:
-            decoration[index] = _Candidate(index, glyphs, ink, contrast[own], shown, frame, limits).is_decoration()
+            decoration[index] = _Candidate(index, looks, bleeding, limits).is_decoration()
     if decoration.any() and data:
         _reclaim_data(runs, decoration, data)
     return decoration[glyphs.run]
 
 
-def _near_edge(ink: Indexes, frame: tuple[int, int]) -> Mask:
-    near: Mask = (ink[:, :2] < 8).any(axis=1) | (ink[:, 2:] > np.subtract(frame, 8)).any(axis=1)
-    return near
-
-
 def _reclaim_data(runs: list[Run], decoration: Mask, data: list[str]) -> None:
     """Copy from the card's data is decoration only as an echo of the same words in plain view."""
-    plain = letters("".join(run.text for run, ornament in zip(runs, decoration, strict=True) if not ornament))
+    plain = letters("".join(run.text for run in compress(runs, ~decoration)))
     unseen = [value for value in map(letters, data) if value not in plain]
     for index in np.flatnonzero(decoration):
         words = letters(runs[index].text)
@@ -57,24 +62,15 @@ def _reclaim_data(runs: list[Run], decoration: Mask, data: list[str]) -> None:
 
 
 class _Candidate:
-    def __init__(
-        self,
-        index: int,
-        glyphs: Glyphs,
-        ink: Indexes,
-        contrast: Numbers,
-        shown: Mask,
-        frame: tuple[int, int],
-        limits: Thresholds,
-    ) -> None:
-        self.index, self.glyphs, self.ink, self.shown, self.frame = index, glyphs, ink, shown, frame
-        self.run = glyphs.runs[index]
-        self.own = glyphs.of_run(index)
+    def __init__(self, index: int, looks: Looks, bleeding: Mask, limits: Thresholds) -> None:
+        self.index, self.looks, self.glyphs = index, looks, looks.glyphs
+        self.run, self.own = self.glyphs.runs[index], self.glyphs.of_run(index)
         self.text = self.run.text.strip()
-        self.box = union(ink[self.own])
-        self.em = float(glyphs.em[self.own.start])
-        measured = contrast[contrast < 21]
-        self.contrast = float(np.median(measured)) if len(measured) else 21
+        self.em = float(self.glyphs.em[self.own.start])
+        self.giant = self.em >= _GIANT * min(looks.frame)
+        self.bleeds = bool(bleeding[self.own].any())
+        measured = sorted(ratio for ratio in looks.contrast[self.own].tolist() if ratio < 21)
+        self.contrast = measured[len(measured) // 2] if measured else 21
         self.limit = limits.min_contrast
         self.faint = self.contrast < self.limit
 
@@ -83,7 +79,7 @@ class _Candidate:
             return self._is_put_away()
         if not self.glyphs.wordy[self.own].any():
             return self._is_ornament()
-        return self._is_echo() or self._is_ghost() or self._is_ticker()
+        return self._is_ghost() or self._is_ticker() or self._is_echo()
 
     def _is_put_away(self) -> bool:
         """Fully transparent: a tooltip or the other half of a cross-fade, unless it was meant to appear."""
@@ -91,44 +87,27 @@ class _Candidate:
         return self._meets_other_text() or (self.run.floating and not stuck)
 
     def _is_ornament(self) -> bool:
-        """Quote marks, separators, stars and emoji that stand alone, rather than the end of a sentence."""
-        attached = any(self._joined(self.index + side, side) for side in (-1, 1))
-        return not attached and (self.faint or self.run.floating or self.em >= _GIANT * min(self.frame))
+        """Quote marks, separators, stars and emoji that stand alone, rather than end a word."""
+        return self.faint or ((self.run.floating or self.giant) and not (self._joins(-1) or self._joins(1)))
 
-    def _joined(self, other: int, side: int) -> bool:
-        runs = self.glyphs.runs
+    def _joins(self, side: int) -> bool:
+        runs, other = self.glyphs.runs, self.index + side
         if not 0 <= other < len(runs) or runs[other].block != self.run.block or self.run.generated:
             return False
-        gap = runs[min(other, self.index)].text[-1].isspace()
-        return not gap and runs[other].text[0 if side > 0 else -1].isalnum() and not self.faint
-
-    def _is_echo(self) -> bool:
-        """A copy of the same words just behind them, as a shadow or a glitch."""
-        own = self.glyphs.box[self.own]
-        for other, run in enumerate(self.glyphs.runs):
-            if other == self.index or run.aria_hidden or len(run.glyphs) != len(own):
-                continue
-            part = self.glyphs.of_run(other)
-            near = np.abs(np.subtract(union(self.glyphs.box[part]), union(own))).max() < 0.2 * self.em
-            if near and letters(run.text) == letters(self.text) and self._prominence(self.index) < self._prominence(other):
-                return True
-        return False
-
-    def _prominence(self, index: int) -> tuple[int, bool, int]:
-        return int(self.shown[self.glyphs.of_run(index)].sum()), not self.glyphs.runs[index].generated, index
+        return not runs[min(other, self.index)].text[-1].isspace() and runs[other].text[min(side, 0)].isalnum()
 
     def _is_ghost(self) -> bool:
         """Faint, and with some sign that it was meant to be. A key figure in white on white shows none."""
         run = self.run
-        if (run.heading == 1 and not run.hollow and not run.generated) or run.footer and not self._is_giant():
+        if (run.heading == 1 and not run.hollow and not run.generated) or (run.footer and not self.giant):
             return False
         softened = run.alpha <= _WASHED_OUT or run.hollow
-        if self.contrast >= self.limit * (_GHOST_CONTRAST if softened else 1):
-            return run.hollow and run.floating and not run.heading and self._is_giant() and self._is_backdrop()
+        if self.contrast >= self.limit * (_SOFT_ALLOWANCE if softened else 1):
+            return run.hollow and run.floating and not run.heading and self.giant and self._is_backdrop()
         tinted = self.contrast > _INVISIBLE or softened
         ordinal = bool(_ORDINAL.fullmatch(self.text))
-        if not self._is_giant():
-            numbering = ordinal and self.text.startswith("0") and self.em > 1.3 * self._body_size()
+        if not self.giant:
+            numbering = ordinal and self.text.startswith("0") and self.em > 1.3 * float(np.median(self.glyphs.em))
             texture = run.floating and (run.inert or self._repeats() or (softened and self._is_backdrop()))
             return tinted and (numbering or texture or (ordinal and softened and run.floating))
         if self._is_backdrop() and (run.floating or softened or ordinal):
@@ -141,37 +120,46 @@ class _Candidate:
             return softened or self.text.startswith("0") or self._has_twins() or (run.floating and len(self.text) == 1)
         return self._repeats() or ((softened or run.floating) and self._said_elsewhere())
 
+    def _is_ticker(self) -> bool:
+        """A phrase that repeats off the edge of the card loses nothing there."""
+        return self.bleeds and not self.run.heading and self._repeats()
+
+    def _is_echo(self) -> bool:
+        """A copy of the same words just behind them, as a shadow or a glitch."""
+        glyphs, own = self.glyphs, self.own
+        centres = (glyphs.box[:, :2] + glyphs.box[:, 2:]) / 2
+        echoed = 0
+        for index in range(own.start, own.stop):
+            near = np.flatnonzero(np.abs(centres - centres[index]).max(axis=1) < _ECHO_OFFSET * self.em)
+            twins = [other for other in near.tolist() if glyphs.text[other][0] == glyphs.text[index][0]]
+            echoed += any(self._prominence(int(glyphs.run[other])) > self._prominence(self.index) for other in twins)
+            if index + 1 - own.start - echoed > 0.2 * len(self.run.glyphs) or not echoed:
+                return False
+        return True
+
+    def _prominence(self, index: int) -> tuple[bool, float, bool, int]:
+        run = self.glyphs.runs[index]
+        return not run.aria_hidden, float(self.looks.shown[self.glyphs.of_run(index)].mean()), not run.generated, index
+
+    def _is_backdrop(self) -> bool:
+        return self.bleeds or self._meets_other_text()
+
     def _has_twins(self) -> bool:
         """Others in the same style: a row of ghost numerals, where a key figure stands alone."""
         style = (self.run.element, self.run.font_size, self.run.color)
         return sum((run.element, run.font_size, run.color) == style for run in self.glyphs.runs) > 1
 
-    def _is_ticker(self) -> bool:
-        """A phrase that repeats off the edge of the card loses nothing there."""
-        return self._bleeds() and self._repeats()
-
-    def _is_giant(self) -> bool:
-        return self.em >= _GIANT * min(self.frame)
-
-    def _is_backdrop(self) -> bool:
-        return self._bleeds() or self._meets_other_text()
-
-    def _bleeds(self) -> bool:
-        return bool(_near_edge(np.array([self.box]), self.frame)[0])
-
-    def _body_size(self) -> float:
-        return float(np.median(self.glyphs.em))
+    def _others(self) -> Mask:
+        others: Mask = self.looks.shown & (self.glyphs.run != self.index) & self.glyphs.wordy
+        return others
 
     def _meets_other_text(self) -> bool:
-        others = self.shown & (self.glyphs.run != self.index) & self.glyphs.wordy
-        left, top, right, bottom = self.box
-        ink = self.ink[others]
+        left, top, right, bottom = union(self.looks.ink[self.own])
+        ink = self.looks.ink[self._others()]
         return bool(((ink[:, 0] < right) & (ink[:, 2] > left) & (ink[:, 1] < bottom) & (ink[:, 3] > top)).any())
 
     def _said_elsewhere(self) -> bool:
-        return letters(self.text) in letters(
-            "".join(np.array(self.glyphs.text)[self.shown & (self.glyphs.run != self.index)])
-        )
+        return letters(self.text) in letters("".join(compress(self.glyphs.text, self._others())))
 
     def _repeats(self) -> bool:
         words = letters("".join(run.text for run in self.glyphs.runs if run.block == self.run.block))

@@ -80,7 +80,8 @@ _AFTER_NONE = _words(
 _MAY_BE_NONE = re.compile(
     r"allerg|fee|cost|charge|experience|prerequisite|requir|contract|commitment|limit|\bads?\b|equipment|sugar|"
     r"caffeine|depend|risk|side effect|deposit|minimum|catch|excuse|regret|additive|preserv|setup|track|dress code|"
-    r"rain|wind|delay|injur|restrict|warning|alert|change|downtime|incident|issue|gluten|dairy|nuts|support|\?\s*$",
+    r"rain|wind|delay|injur|restrict|warning|alert|change|downtime|incident|issue|gluten|dairy|nuts|support|"
+    r"\b(?:made|given|taken|found|lost|left|won|spent|needed|used|added|missed|harmed|sent|filed|reported)\W*$|\?\s*$",
     re.IGNORECASE,
 )
 _ABOUT_CODE = re.compile(
@@ -95,21 +96,33 @@ def looks_like_code(text: str) -> bool:
     return bool(_CODE.search(re.sub(r"\{\{.*?\}\}|&#?\w+;", "x", text)))
 
 
-def is_about_code(text: str) -> bool:
-    return bool(_ABOUT_CODE.search(text))
+@dataclass(frozen=True)
+class Topic:
+    """What the card as a whole is about, which changes what `null` or `None` is likely to mean on it."""
+
+    technical: bool = False
+    asks: bool = False  # a quiz or a poll, whose answers stand alone
+
+    @classmethod
+    def of(cls, text: str, *, shows_code: bool) -> "Topic":
+        return cls(shows_code or bool(_ABOUT_CODE.search(text)), "?" in text)
 
 
-def find_leftovers(text: str, label: str, *, technical: bool, cell: bool) -> Iterator[Leftover]:
-    """`text` is one paragraph and `label` the one before it. A `technical` card may talk about `null` and the like."""
+def find_leftovers(text: str, label: str, topic: Topic, *, cell: bool = False) -> Iterator[Leftover]:
+    """`text` is one paragraph and `label` the one before it."""
     for pattern, what, cure in _PATTERNS:
         if (match := pattern.search(text)) and not _is_quoted(text, match):
             yield Leftover(*match.span(), what, cure)
     if not text.isascii() and (match := _MOJIBAKE.search(text)):
         yield Leftover(*match.span(), "text decoded with the wrong encoding (mojibake)", "Save its source as UTF-8.")
-    for match in _EMPTY_VALUE.finditer(text):
-        if not _is_quoted(text, match) and not _is_prose(text, match, label, technical, cell):
-            yield Leftover(*match.span(), "what a program prints for a missing value", _FILL_IN)
-            return
+    matches = list(_EMPTY_VALUE.finditer(text))
+    suspects = [
+        each for each in matches if not _is_quoted(text, each) and not _is_prose(text, each, label, topic, cell)
+    ]
+    # A sentence that discusses one of these words is discussing the others in it.
+    discussed = {each[0] for each in matches if each not in suspects} - {"None", "nan"}
+    if suspects and not discussed - {suspects[0][0]}:
+        yield Leftover(*suspects[0].span(), "what a program prints for a missing value", _FILL_IN)
 
 
 def _is_quoted(text: str, match: re.Match[str]) -> bool:
@@ -123,7 +136,7 @@ def _is_quoted(text: str, match: re.Match[str]) -> bool:
     )
 
 
-def _is_prose(text: str, match: re.Match[str], label: str, technical: bool, cell: bool) -> bool:
+def _is_prose(text: str, match: re.Match[str], label: str, topic: Topic, cell: bool) -> bool:
     word, before, after = match[0], text[: match.start()], text[match.end() :]
     if re.search(r"[$€£¥₹@#\d]$|\w/$", before) or re.match(r"[%°\d]|/\d|-NaN|px\b", after):
         return False
@@ -136,10 +149,13 @@ def _is_prose(text: str, match: re.Match[str], label: str, technical: bool, cell
     if word == "None":
         second_to = before.lower().endswith("second to ")
         opens_sentence = not previous and (following[:1].isupper() or bool(re.search(r"[?.]\s+$", before)))
-        answer = not previous and not following and (cell or bool(_MAY_BE_NONE.search(before or label)))
+        offered = topic.asks and len(before.strip()) <= 2 and not after.strip()
+        answer = offered or (not previous and not following and (cell or bool(_MAY_BE_NONE.search(before or label))))
         if second_to or opens_sentence or answer or following.lower() in _AFTER_NONE:
             return True
     if word == "NULL" and text.isupper() and (previous or following):
         return True
     sentence = len(text.split()) >= 4 and not before.rstrip().endswith((":", "·", "•", "|"))
-    return technical and sentence and previous.lower() not in ("by", "hello", "hi", "dear")
+    if topic.technical and topic.asks and len(before.strip()) <= 2 and not after.strip():
+        return True
+    return topic.technical and sentence and previous.lower() not in ("by", "hello", "hi", "dear")

@@ -63,7 +63,8 @@ def _refuse_bomb(width: int, height: int, name: str) -> None:
 def distance(a: Pixels, b: Pixels) -> Pixels:
     """Ink distance: the largest channel difference. Staying in uint8 is many times faster."""
     difference = np.maximum(a, b) - np.minimum(a, b)
-    return np.maximum(np.maximum(difference[..., 0], difference[..., 1]), difference[..., 2])
+    largest: Pixels = np.maximum(np.maximum(difference[..., 0], difference[..., 1]), difference[..., 2])
+    return largest
 
 
 def brightness(colors: Pixels) -> Numbers:

@@ -8,12 +8,13 @@ import numpy as np
 from cardgate.config.gate import Thresholds
 from cardgate.evidence import Survey
 from cardgate.measure.bands import clearances
-from cardgate.measure.decoration import find_decoration
+from cardgate.measure.clipping import clipping
+from cardgate.measure.decoration import Looks, find_decoration
 from cardgate.measure.edges import Edges, read_edges
 from cardgate.measure.glyphs import Glyphs
 from cardgate.measure.outline import Collision, Outline, Stencil
 from cardgate.measure.pixels import Indexes, Mask, Numbers, Pixels
-from cardgate.measure.shapes import beyond, bounds_by, corners_beyond
+from cardgate.measure.shapes import bounds_by
 
 _BINS_PER_DOUBLING = 48
 _BINS = 212  # up to 21:1
@@ -22,6 +23,7 @@ _STRUCK_SHARE = 0.75  # a line through it hides much of a glyph on purpose
 _FEWEST_POINTS = 4
 _SHAVED = 0.12  # em: a loss that takes this much off one end is a cut, not a line across
 _SHAVED_WEIGHT = 2.5
+_STILL_A_COMMA = 0.5  # punctuation survives the loss of its tail
 _EMOJI_LOSS = 0.85  # an emoji may match its background along much of its edge
 
 
@@ -83,7 +85,7 @@ def see(
     faint = edges.usable & (edges.contrast < limits.min_contrast)
     gone = faint & (edges.distance < limits.ink_distance)
     blank = edges.usable & (edges.distance < limits.halo_distance)
-    clipped, clipper = _clipping(survey, glyphs, outline, gone, inked, ink, np.maximum(points, _FEWEST_POINTS))
+    clipped, clipper = clipping(survey, glyphs, outline, gone, inked, ink, np.maximum(points, _FEWEST_POINTS))
     under = glyphs.where(lambda run: run.under)
     covered = share(gone & edges.foreign | blank & under.take(owner))
     covered = np.where(_shaved(glyphs, outline, edges.usable & ~gone, covered, ink), _SHAVED_WEIGHT * covered, covered)
@@ -93,7 +95,10 @@ def see(
     masked = glyphs.where(lambda run: run.masked) & (covered > limits.max_covered)
     clipped = np.where(masked, np.maximum(clipped, covered), clipped).round(3)
     covered = covered.round(3)
-    contrast = _contrast(glyphs, owner, edges, points)
+    # What is clipped away has no contrast to speak of.
+    contrast = _contrast(glyphs, owner, edges, points, clipped)
+    tail = ~glyphs.wordy & (clipped < _STILL_A_COMMA) & (clipped > 0)
+    clipped[tail] = covered[tail] = 0
 
     height, width = image.shape[:2]
     crossing = clearances(glyphs.box, width, height) < 0
@@ -108,7 +113,8 @@ def see(
         Fate.CONTRAST: contrast < limits.min_contrast,
     }
     fate = np.select(list(losses.values()), list(losses), Fate.SHOWN)
-    content = ~find_decoration(glyphs, ink, contrast, fate == Fate.SHOWN, (width, height), limits, data)
+    cropped = (clipped > limits.max_clipped) | off_frame
+    content = ~find_decoration(Looks(glyphs, ink, contrast, fate == Fate.SHOWN, cropped, (width, height)), limits, data)
 
     # Other text on top looks like a cover, or like a poor background. A sticker with words on it really is a cover.
     present = content & inked & ~glyphs.emoji & ((fate == Fate.SHOWN) | (fate > Fate.OVERLAP))
@@ -119,11 +125,12 @@ def see(
     return Sight(glyphs, outline, inked, ink, clipped, clipper, covered, contrast, fate, content, collisions)
 
 
-def _contrast(glyphs: Glyphs, owner: Indexes, edges: Edges, points: Numbers | Indexes) -> Numbers:
+def _contrast(glyphs: Glyphs, owner: Indexes, edges: Edges, points: Numbers | Indexes, clipped: Numbers) -> Numbers:
     """A histogram for each glyph gives its quantile without a sort."""
     bins = (np.log2(edges.contrast) * _BINS_PER_DOUBLING).astype(np.intp)
     counts = np.bincount((owner * _BINS + bins)[edges.usable], minlength=glyphs.count * _BINS).reshape(-1, _BINS)
     weakest = np.where(glyphs.where(lambda run: run.struck), _STRUCK_SHARE, _WEAKEST_SHARE)
+    weakest = np.minimum(weakest + (1 - weakest) * clipped, 0.99)
     reached = (counts.cumsum(axis=1) > (weakest * points)[:, None]).argmax(axis=1)
     ratio = (2 ** ((reached + 0.5) / _BINS_PER_DOUBLING)).round(2)
     return np.where((points < _FEWEST_POINTS) | glyphs.emoji, 21, ratio)
@@ -144,37 +151,3 @@ def _inkless_runs(glyphs: Glyphs, inked: Mask) -> Mask:
     wordy = np.bincount(glyphs.run, glyphs.wordy, runs) > 1
     inkless: Mask = (wordy & (np.bincount(glyphs.run, inked, runs) == 0))[glyphs.run]
     return inkless
-
-
-def _clipping(
-    survey: Survey, glyphs: Glyphs, outline: Outline, gone: Mask, inked: Mask, ink: Indexes, points: Numbers | Indexes
-) -> tuple[Numbers, Indexes]:
-    clipped, clipper = np.zeros(glyphs.count), np.full(glyphs.count, -1)
-    suspect = ~inked | (np.bincount(outline.glyph[gone], minlength=glyphs.count) > 0)
-    # Inner shapes come later, and take the blame when the loss is equal.
-    for index in sorted({index for run in survey.runs for index in run.clips}):
-        shape = survey.shapes[index]
-        if shape.lifted and not suspect.any():
-            continue
-        inside = glyphs.where(lambda run: index in run.clips)  # noqa: B023
-        lost = np.flatnonzero(gone & inside.take(outline.glyph))
-        if not (
-            shape.truncates and corners_beyond(shape, ink[inside]).max() > 0
-        ):  # an ellipsis hides glyphs inside too
-            lost = lost[beyond(shape, outline.x[lost], outline.y[lost]) > 0]
-        share = np.bincount(outline.glyph[lost], minlength=glyphs.count) / points
-        middle = (glyphs.box[:, :2] + glyphs.box[:, 2:]) // 2
-        share[inside & ~inked & (beyond(shape, *middle.T) > 0)] = 1
-        if not shape.lifted:  # the stencil is cut too: the sign is ink that runs up to the edge
-            touching = (corners_beyond(shape, ink) > -1) & (corners_beyond(shape, glyphs.box) > 0.15 * glyphs.em)
-            share[inside & inked & touching] = 0.5
-        if not shape.truncates and _is_frame(shape.size, survey):
-            share[~inked] = 0
-        truncated = np.array([bool(each.truncates) for each in survey.shapes] + [False])[clipper]
-        blame = (share > 0) & (share >= clipped) & ~(truncated & (share == clipped))
-        clipped[blame], clipper[blame] = share[blame], index
-    return clipped, clipper
-
-
-def _is_frame(size: tuple[float, float], survey: Survey) -> bool:
-    return size[0] >= survey.viewport[0] - 1 and size[1] >= survey.viewport[1] - 1

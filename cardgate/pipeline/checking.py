@@ -9,6 +9,7 @@ from cardgate.config import Project
 from cardgate.errors import UnverifiedError, UsageError
 from cardgate.gate import unmeasured
 from cardgate.gate.decide import conclude
+from cardgate.pipeline import images
 from cardgate.pipeline.cores import available_cores
 from cardgate.pipeline.judging import Judging
 from cardgate.results import CardResult, Document, Report
@@ -17,25 +18,43 @@ from cardgate.store.manifest import Manifest
 
 
 def check(project: Project, paths: Sequence[Path], *, size: str = "", jobs: int | None = None) -> Report:
+    """Each path is an output folder, a report, an image, or a folder of images. `size` is for the images."""
     cards: list[CardResult] = []
     documents: list[Document] = []
-    shards = []
+    notes: list[str] = []
+    shards, pictures = [], []
     with ThreadPoolExecutor(jobs or available_cores()) as threads:
-        for path in paths:
+        for path in dict.fromkeys(paths):
             if not path.exists():
+                raise UsageError(f"{path} does not exist. Run `cardgate render`, or name an output folder or images.")
+            if path.is_dir() and store.is_output(path):
+                try:
+                    manifest = store.read_manifest(path)
+                except UnverifiedError as error:
+                    cards.append(unmeasured.unreadable(str(path), str(error)))
+                    continue
+                shards.append(manifest.shard)
+                cards += _folder(project, path, manifest, threads)
+                documents += [document for post in manifest.posts for document in post.documents]
+            elif path.is_dir() or path.suffix.lower() in images.SUFFIXES:
+                pictures += images.find_images(path) if path.is_dir() else [path]
+            elif path.suffix.lower() == ".json":
+                from cardgate.pipeline.auditing import audit
+
+                report = audit(project, path, jobs)
+                cards += report.cards
+                documents += report.documents
+                notes += report.notes
+            else:
                 raise UsageError(
-                    f"{path} does not exist. Run `cardgate render` first, or name an output folder or images."
+                    f"{path} is not an image, a report or a folder. For HTML or a deck, use `cardgate render`."
                 )
-            try:
-                manifest = store.read_manifest(path)
-            except UnverifiedError as error:
-                cards.append(unmeasured.unreadable(str(path), str(error)))
-                continue
-            shards.append(manifest.shard)
-            cards += _folder(project, path, manifest, threads)
-            documents += [document for post in manifest.posts for document in post.documents]
+        if pictures:
+            results, note = images.check_images(project, pictures, size, threads)
+            cards += results
+            notes.append(note)
     cards += _missing_shards(shards)
-    return conclude(cards, documents, () if cards else (f"There are no cards in {', '.join(map(str, paths))}.",))
+    return conclude(cards, documents, notes if cards else (f"There are no cards in {', '.join(map(str, paths))}.",))
 
 
 def _folder(project: Project, out: Path, manifest: Manifest, threads: ThreadPoolExecutor) -> list[CardResult]:

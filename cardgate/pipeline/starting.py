@@ -14,7 +14,8 @@ def init(folder: Path) -> tuple[list[Path], list[Path]]:
         STARTER / CONFIG_FILE,
         *sorted(path for name in ("templates", "cards") for path in (STARTER / name).rglob("*")),
     ]
-    written, kept = [], []
+    written: list[Path] = []
+    kept: list[Path] = []
     try:
         for source in filter(Path.is_file, sources):
             target = folder / source.relative_to(STARTER)

@@ -2,13 +2,13 @@
 
 import datetime
 import sqlite3
-import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import msgspec
 
+from cardgate.cards import id_key
 from cardgate.errors import UnverifiedError
 from cardgate.publish.lock import exclusive
 from cardgate.publish.outcomes import Delivery
@@ -131,7 +131,7 @@ def snapshot(path: Path, *, irreplaceable: bool) -> Iterator[Ledger]:
 
 def _identity(post: str, destination: str) -> tuple[str, str]:
     """An id is the same in any case, and however a file system spells its accents."""
-    return unicodedata.normalize("NFC", post.casefold()), destination
+    return id_key(post), destination
 
 
 def _prepare(path: Path, database: sqlite3.Connection) -> None:

@@ -58,19 +58,22 @@ def read_manifest(out: Path) -> Manifest:
         raise UnverifiedError(f"{out / MANIFEST} is corrupt or not cardgate's ({error}). Render again.") from None
 
 
+def is_output(folder: Path) -> bool:
+    """Whether cardgate wrote here, even if the manifest has since been lost or damaged."""
+    for name, mark in ((MANIFEST, b'{"cardgate_manifest"'), (REPORT, b'"tool":"cardgate ')):
+        with suppress(UnverifiedError):
+            if mark in files.read(folder, name, _LISTING_LIMIT)[:100]:
+                return True
+    return any(folder.glob("evidence/*/*.stencil.png"))
+
+
 def claim(out: Path) -> Manifest:
     """The last run's manifest. Refuses a folder where ours would overwrite someone else's files."""
     with suppress(UnverifiedError):
         return read_manifest(out)
     present = [name for name in (MANIFEST, REPORT, PAGE) if os.path.lexists(out / name)]
-    ours = False
-    for name, mark in ((MANIFEST, b'{"cardgate_manifest"'), (REPORT, b'"tool":"cardgate ')):
-        with suppress(UnverifiedError):
-            ours |= mark in files.read(out, name, _LISTING_LIMIT)[:100]
-    if present and not ours:
-        raise UsageError(
-            f"{out / present[0]} was not written by cardgate. Move it, or choose another folder with --out."
-        )
+    if present and not is_output(out):
+        raise UsageError(f"{out / present[0]} was not written by cardgate. Move it, or choose another --out.")
     write_manifest(out, Manifest())
     return Manifest()
 

@@ -154,6 +154,7 @@ function enter(element, style, outer, found) {
 }
 
 function allowFor(element, context, found) {
+  if (element === document.body || element === document.documentElement) return; // there is no global override
   const marked = (element.getAttribute("data-allow") ?? "").split(/[\s,]+/).filter(Boolean);
   const allowances = [
     ...marked.map((check) => ({ check, selector: nameOf(element), declared: "markup" })),

@@ -93,6 +93,10 @@ function assignChannels(lines) {
       if (!sharedArea(line.box, other.box)) continue;
       const near = other.glyphs.filter((glyph) => sharedArea(glyph.box, line.box));
       for (const glyph of line.glyphs) for (const each of near) conflict[other.channel] += sharedArea(glyph.box, each.box);
+      // A copy of the same line just behind it works as its shadow.
+      const [first, twin] = [line.glyphs[0], other.glyphs[0]];
+      const stacked = first.grapheme === twin.grapheme && first.box.every((edge, side) => Math.abs(edge - twin.box[side]) < 0.2 * line.em);
+      if (stacked && line.text !== other.text) line.text.run.outlined = other.text.run.outlined = true;
     }
     line.channel = conflict.indexOf(Math.min(...conflict));
     placed.push(line);

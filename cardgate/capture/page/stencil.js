@@ -24,26 +24,35 @@ const STENCIL_SHEET = `@layer cardgate {
     ${["before", "after", "marker"].map((pseudo) => `[${HOST}-${pseudo}="${channel}"]::${pseudo} { --cardgate-ink: ${ink}; }`).join("")}
   `).join("")}
 }`;
-// These two cost a box for every block, so they are restyled only on pages that use them.
-const FIRST_SHEET = `@layer cardgate { ::first-letter, ::first-line { ${PAINT_ONLY_TEXT} } }`;
 
 const sheets = new WeakMap();
 
-function sheetsFor(root) {
+function sheetFor(root) {
   const owner = root.ownerDocument ?? root;
   if (!sheets.has(owner)) {
-    sheets.set(owner, [STENCIL_SHEET, FIRST_SHEET].map((text) => {
-      const sheet = new owner.defaultView.CSSStyleSheet();
-      sheet.replaceSync(text);
-      return sheet;
-    }));
+    sheets.set(owner, new owner.defaultView.CSSStyleSheet());
+    sheets.get(owner).replaceSync(STENCIL_SHEET);
   }
   return sheets.get(owner);
 }
 
+// A rule of our own for ::first-letter would split every first letter from its word, so the page's are amended.
+function amendFirstLetters(holder) {
+  let rules;
+  try {
+    rules = holder.cssRules ?? holder.styleSheet?.cssRules ?? [];
+  } catch {
+    return; // a stylesheet from another origin
+  }
+  for (const rule of rules) {
+    if (rule.selectorText?.includes(":first-l")) rule.style.cssText += PAINT_ONLY_TEXT;
+    amendFirstLetters(rule);
+  }
+}
+
 const force = (element, property, value) => element.style?.setProperty(property, value, "important");
 
-function paintOnlyText(roots, found, firstLetters) {
+function paintOnlyText(roots, found) {
   // A filter makes a containing block, so one that does nothing stands in for it.
   for (const element of found.filtered) {
     force(element, "backdrop-filter", "none");
@@ -53,7 +62,8 @@ function paintOnlyText(roots, found, firstLetters) {
     if (/(color|fill|background|opacity)[^;]*important/.test(element.style.cssText)) element.style.cssText += PAINT_ONLY_TEXT;
   }
   for (const root of roots) {
-    root.adoptedStyleSheets = [...root.adoptedStyleSheets, ...sheetsFor(root).slice(0, firstLetters ? 2 : 1)];
+    [...root.styleSheets, ...root.adoptedStyleSheets].forEach(amendFirstLetters);
+    root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheetFor(root)];
   }
 }
 

@@ -45,16 +45,17 @@ function inspect({ origin: [x, y], scale, allow, masks, describe }) {
 }
 
 // What is painted over either end of a line. It only names a cause: the pixels say whether anything is hidden.
-function coverOf({ node, element }) {
-  if (!node) return undefined;
+function coverOf({ node, element, run }) {
+  if (!node || run.inert) return undefined;
   const range = node.ownerDocument.createRange();
   range.selectNode(node);
   for (const { left, top, right, bottom } of [...range.getClientRects()].slice(0, 12)) {
     const inset = Math.min(right - left, bottom - top) / 3;
     for (const point of [[left + inset, top + inset], [right - inset, bottom - inset]]) {
-      const above = element.getRootNode().elementsFromPoint(...point);
-      const cover = above.slice(0, Math.max(0, above.indexOf(element))).find((each) => !each.contains(element) && isOpaque(each));
-      if (cover) return nameOf(cover);
+      const top = element.getRootNode().elementFromPoint(...point);
+      for (let cover = top; cover && !cover.contains(element) && !element.contains(cover); cover = cover.parentElement) {
+        if (isOpaque(cover)) return nameOf(cover);
+      }
     }
   }
 }
@@ -91,13 +92,13 @@ async function undecodable(pictures) {
 }
 
 // Leaves the page as its stencil, and returns what was measured.
-async function survey({ generated, frame, firstLetters }) {
+async function survey({ generated, frame }) {
   const { roots, found, survey } = walked;
   const brokenImages = [...found.brokenImages, ...(await undecodable(found.pictures))];
   const fonts = failedFonts(roots);
   const anchors = found.texts.filter((text) => !text.context.clips.some((clip) => clip.truncates));
   const painted = positions(anchors);
-  paintOnlyText(roots, found, firstLetters);
+  paintOnlyText(roots, found);
   const lines = [];
   for (const text of found.texts) {
     text.glyphs = [];

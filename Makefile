@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench pins setup system
+
+# Exit code 1 is the point: one of the two posts is broken on purpose.
+demo: setup
+	$(BIN)/cardgate publish cards/carousel.yaml demo/too-long.yaml; test $$? -eq 1
+	@echo "The carousel is in published/. The post that was broken on purpose is not: open out/index.html to see why."
+
+test: lint
+	$(BIN)/pytest -q -n 2
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: setup
+	$(BIN)/python benchmarks/speed.py
+
+# After changing the dependencies in pyproject.toml.
+pins: setup
+	$(BIN)/uv pip compile pyproject.toml --all-extras --group dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.txt
+
+setup: .venv/installed
+
+system:
+	@PYTHON=$(PYTHON) tools/system-packages.sh
+
+.venv/installed: requirements.txt pyproject.toml | system
+	@echo "Installing the pinned Python packages into .venv"
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.txt
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	@touch $@

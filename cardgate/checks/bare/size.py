@@ -1,0 +1,13 @@
+"""The image has the size that was asked for with --size."""
+
+from cardgate.checks.bare.subject import Bare
+from cardgate.checks.check import Check, Reading
+from cardgate.checks.size import wrong_size
+
+
+def measure(bare: Bare) -> Reading | None:
+    height, width = bare.image.shape[:2]
+    return wrong_size((width, height), bare.expected, "Capture it at that size.") if bare.expected else None
+
+
+CHECK = Check("size", 1, measure, lambda bare: bare.spoiled(bare.image[:-1]), "Whether it was scaled to that size.")

@@ -1,0 +1,46 @@
+"""The band of repeated rows that a screenshot has where its bottom was lost."""
+
+import numpy as np
+
+from cardgate.measure.marks import Marks
+from cardgate.measure.pixels import Pixels, distance
+
+_THINNEST, _THICKEST = 0.035, 0.3  # of the height: thinner is a colour bar, thicker is part of the layout
+_SAME = 3  # levels, to forgive lossy files
+
+
+def lost_rows(image: Pixels, marks: Marks, step: int) -> tuple[int, str]:
+    """How many rows, and "blank" or "stretched". 0 when the bottom looks whole."""
+    height = len(image)
+    rows = _repeats(image[::-1])
+    if not _THINNEST * height <= rows <= _THICKEST * height:
+        return 0, ""
+    start, last = height - rows, image[-1]
+    # Lossy files smear a few rows either side of the join.
+    join = distance(image[max(0, start - 8)], last) >= step
+    if (distance(last, last[:1]) <= _SAME).all():
+        ends = marks.box[marks.lettered, 3]
+        cut = (np.abs(ends - start) <= 1).sum() > 3 and _ends_flat(marks, start)
+        mirrored = abs(_repeats(image) - rows) <= 2  # a matching band at the top is a design
+        return (rows, "blank") if cut or (join.mean() > 0.97 and not mirrored) else (0, "")
+    smooth_join = (distance(image[start - 1], last) < step).mean() > 0.9
+    # A slow gradient also has rows that are all but the same. Stretching shows where a picture stops changing at once.
+    above = image[max(0, start - rows) : start - rows // 2]
+    varied_above = (np.median(distance(above, image[start - 1 : start]), axis=0) > 4 * _SAME).mean() > 0.3
+    streaks = np.diff(np.flatnonzero(np.diff(distance(last, last[:1]) >= 2 * step)))
+    smeared_text = len(streaks) > 16 and np.median(streaks) < 0.02 * len(last) and len(set(streaks.tolist())) > 7
+    return (rows, "stretched") if smooth_join and (varied_above or smeared_text) else (0, "")
+
+
+def _repeats(image: Pixels) -> int:
+    """How many rows from the first are the same as it."""
+    most = int(_THICKEST * len(image)) + 2
+    differs = (distance(image[:most, ::2], image[:1, ::2]) > _SAME).mean(axis=1) > 0.002
+    return int(differs.argmax()) if differs.any() else most
+
+
+def _ends_flat(marks: Marks, row: int) -> bool:
+    """Whole letters taper to a few descenders, or end on a baseline with room for them. Cut ones stop dead."""
+    last = marks.box[marks.lettered & (np.abs(marks.box[:, 3] - row) <= 1)]
+    widths, heights = last[:, 2] - last[:, 0], last[:, 3] - last[:, 1]
+    return bool(np.median(heights) < 0.8 * np.median(widths))

@@ -1,0 +1,201 @@
+"""Small cards: each broken one has a single fault, and each good one is awkward in a single way."""
+
+import io
+
+from PIL import Image
+
+STYLE = """*{box-sizing:border-box;margin:0}
+body{width:600px;height:400px;padding:40px;position:relative;background:#fff;color:#111;font:28px/1.3 'DejaVu Sans'}
+h1{font-size:48px;line-height:1.15} .a{position:absolute} footer{position:absolute;left:40px;bottom:30px;font-size:20px}"""
+TITLE = "<h1>Quiet mornings</h1>"
+LONG = "We measured every line of every card that went out this year before Friday"
+
+
+def page(body, style="", head="", size="600x400"):
+    meta = f'<meta name="card-size" content="{size}">' if size else ""
+    return f"<!doctype html><meta charset=utf-8>{meta}{head}<style>{STYLE}{style}</style><body>{body}"
+
+
+def picture(color="teal", form="JPEG"):
+    file = io.BytesIO()
+    image = Image.blend(
+        Image.effect_mandelbrot((300, 200), (-2, -1, 1, 1), 50).convert("RGB"), Image.new("RGB", (300, 200), color), 0.8
+    )
+    image.save(file, form)
+    return file.getvalue()
+
+
+ASSETS = {
+    "photo.jpg": picture(),
+    "half.jpg": picture()[:1500],
+    "junk.png": b"not a picture",
+    "junk.woff2": b"wOF2 but no font",
+    "style.txt": b"h1{color:red}",
+}
+
+# name: (the check that must fail it, words that its finding must name, the card)
+BROKEN = {
+    "blank": ("blank", "Nothing is painted", page("")),
+    "blank-cover": ("blank", "Nothing is painted", page(TITLE + '<div class=a style="inset:0;background:#222"></div>')),
+    "size": (
+        "size",
+        "500x400",
+        page(
+            f"<main style='width:500px;height:400px;padding:40px'>{TITLE}</main>",
+            head="<meta name=card-selector content=main>",
+        ),
+    ),
+    "image": ("assets", "gone.png", page(TITLE + "<img src=gone.png width=80 height=80>")),
+    "half-a-jpeg": ("assets", "half.jpg", page(TITLE + "<img src=assets/half.jpg>")),
+    "corrupt-background": ("assets", "junk.png", page(TITLE, "body{background-image:url(assets/junk.png)}")),
+    "corrupt-inline": ("assets", "data:", page(TITLE, "body{background-image:url(data:image/png;base64,AAAA)}")),
+    "stylesheet-type": ("assets", "style.txt", page(TITLE, head="<link rel=stylesheet href=assets/style.txt>")),
+    "font": (
+        "assets",
+        "Brand",
+        page(TITLE, "@font-face{font-family:Brand;src:url(assets/junk.woff2)}h1{font-family:Brand}"),
+    ),
+    "other-host": ("assets", "hosts", page(TITLE + "<img src='http://localhost:9/logo.png' width=80 height=80>")),
+    "script": ("script", "total", page(TITLE + "<p id=n>0</p><script>n.textContent = total.value</script>")),
+    "glyphs": ("glyphs", "U+F0A5C", page(TITLE + "<p>Call &#xF0A5C; now</p>")),
+    "glyphs-generated": ("glyphs", "U+F012C", page(TITLE, r"h1::before{content:'\F012C'}")),
+    "undefined": ("leftovers", "undefined", page(TITLE + "<p>By <b>undefined</b></p>")),
+    "tag": ("leftovers", "{{ title }}", page("<h1>{{ title }}</h1>")),
+    "fit": ("fit", "minimum of 40 px", page(f"<h1 data-fit=40 style='height:60px'>{LONG}</h1>")),
+    "ellipsis": (
+        "truncated",
+        "Friday",
+        page(f"<p style='white-space:nowrap;overflow:hidden;text-overflow:ellipsis'>{LONG}</p>"),
+    ),
+    "clamp": (
+        "truncated",
+        "Friday",
+        page(
+            f"<p style='display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;overflow:hidden'>{LONG}</p>"
+        ),
+    ),
+    "descenders": ("clipped", "paging", page("<h1 style='height:46px;overflow:hidden'>paging</h1>")),
+    "corner": (
+        "clipped",
+        "Hello",
+        page("<div style='width:300px;height:200px;border-radius:70px;overflow:hidden;background:#eee'>Hello</div>"),
+    ),
+    "mask": ("clipped", "mornings", page(TITLE, "h1{mask:linear-gradient(90deg,#000 55%,transparent 60%)}")),
+    "iframe": (
+        "clipped",
+        "Friday",
+        page(
+            f"<iframe width=500 height=40 style='border:0' srcdoc='<p style=\"font-size:30px;margin:0\">{LONG}'></iframe>"
+        ),
+    ),
+    "long-title": ("off-frame", "Friday", page(f"<h1 style='font-size:72px'>{LONG}</h1>")),
+    "leftward": (
+        "off-frame",
+        "left edge",
+        page("<h1 dir=rtl style='white-space:nowrap'>" + "مرحبا بالعالم " * 4 + "</h1>"),
+    ),
+    "margins": ("margins", "band 2 of 2", page(TITLE + "<p class=a style='left:1px;top:200px'>Near the side</p>")),
+    "overflow": (
+        "overflow",
+        "img",
+        page(TITLE + "<img src=assets/photo.jpg width=90 style='display:block;margin-top:290px'>"),
+    ),
+    "hidden": (
+        "hidden",
+        "Quiet",
+        page(TITLE + "<p>Still here</p>", "@keyframes in{to{opacity:1}}h1{opacity:0;animation:in 1s}"),
+    ),
+    "overlap": ("overlap", "Second", page(TITLE + "<p class=a style='left:50px;top:52px'>Second line</p>")),
+    "own-lines": ("overlap", "line height", page(f"<p style='line-height:.5'>{LONG}</p>")),
+    "spill": (
+        "spill",
+        "tonight",
+        page("<p style='width:200px;white-space:nowrap;background:#fd0;padding:10px'>Reserve for tonight</p>"),
+    ),
+    "covered": ("covered", "mornings", page(TITLE + "<img class=a src=assets/photo.jpg style='left:380px;top:20px'>")),
+    "shadow-dom": (
+        "contrast",
+        "Inside",
+        page(
+            TITLE
+            + "<div id=h></div><script>h.attachShadow({mode:'closed'}).innerHTML='<p style=color:#eee>Inside'</script>"
+        ),
+    ),
+    "part-of-a-line": (
+        "contrast",
+        "mornings",
+        page(TITLE, "body{background:linear-gradient(90deg,#fff 380px,#222 0)}"),
+    ),
+    "key-figure": ("contrast", "42%", page(TITLE + "<p style='font-size:160px;color:#fff'>42%</p>")),
+    "phone": (
+        "contrast",
+        "555-0100",
+        page(TITLE + "<p class=a style='top:200px;font-size:60px;color:#fff'>555-0100</p>"),
+    ),
+    "marker": ("contrast", "1.", page("<ol><li>One</li></ol>", "::marker{color:#f4f4f4}")),
+    "swapped": ("order", "1, 3, 2", page("<ol style='display:grid'><li>One<li style='order:1'>Two<li>Three</ol>")),
+    "right-to-left": (
+        "order",
+        "2, 1",
+        page("<ol dir=rtl style='display:flex;flex-direction:row-reverse;gap:60px'><li>אחת<li>שתיים</ol>"),
+    ),
+    "item-lost": ("order", "1 of the 2", page("<p data-order=1>One</p><p data-order=2 style='color:#fff'>Two</p>")),
+    "footer-pushed-off": ("footer", "555-0100", page(TITLE + "<footer style='bottom:-60px'>555-0100</footer>")),
+    "footer-hidden": ("footer", "hidden", page(TITLE + "<footer hidden>555-0100</footer>")),
+}
+
+GOOD = {
+    "dark": page(TITLE + "<hr><footer>555-0100</footer>", "body{background:#101018;color:#eee}"),
+    "photo": page(TITLE, "body{background:url(/assets/photo.jpg) 0/cover;color:#fff}"),
+    "gradient": page(
+        TITLE, "h1{background:linear-gradient(90deg,#c00,#00c);background-clip:text;color:transparent;line-height:1.3}"
+    ),
+    "hollow": page(TITLE, "h1{color:transparent;-webkit-text-stroke:2px #111}"),
+    "outlined": page(TITLE, "h1{color:#fff;text-shadow:2px 2px #000,-2px 2px #000,2px -2px #000,-2px -2px #000}"),
+    "blended": page(TITLE, "h1{color:#fff;mix-blend-mode:difference}html{background:#fff}"),
+    "rotated": page(f"<p style='rotate:-12deg;margin-top:90px'>{LONG}</p>"),
+    "curved": page(
+        "<svg width=500 height=300><path id=p d='M40 250A200 200 0 0 1 440 250' fill=none /><text font-size=36><textPath href=#p>Round and round we go</textPath></text></svg>"
+    ),
+    "tight": page("<h1 style='line-height:.85'>WE MEASURED EVERY LINE OF EVERY CARD</h1>"),
+    "drop-cap": page(
+        "<p>To Away Voyage of the year</p><h1>AVATAR Tyre</h1>", "p::first-letter{font-size:80px;color:#c00}"
+    ),
+    "struck": page(TITLE + "<p><s>$32.00</s> $24.50</p>"),
+    "arabic": page(
+        "<h1 dir=rtl style='font-family:Noto Naskh Arabic;line-height:1.2'>خطوات تحضير القهوة العربية في البيت كل صباح</h1>"
+    ),
+    "vertical": page(
+        "<p style='writing-mode:vertical-rl;height:300px;font-family:Noto Sans CJK JP'>今年の一番茶が届きました。数に限りがございます。</p>"
+    ),
+    "emoji": page(TITLE + "<p>Done 🎉 👩‍👩‍👧 🇧🇷 1️⃣</p>"),
+    "helper-text": page(
+        TITLE
+        + "<p class=a style='left:-9999px'>Skip</p><p class=a style='width:1px;height:1px;overflow:hidden'>For readers</p><p hidden>Draft</p>"
+    ),
+    "ghost": page("<div class=a style='right:-40px;top:-40px;font-size:320px;opacity:.06'>03</div>" + TITLE),
+    "quote-mark": page(
+        "<div class=a style='top:-20px;font-size:240px;color:#eee'>“</div><h1 style='position:relative'>Quiet mornings</h1>"
+    ),
+    "columns": page("<ol style='columns:2'><li>One<li>Two<li>Three<li>Four</ol>"),
+    "grid": page(
+        "<ol style='display:grid;grid-template-columns:1fr 1fr;gap:24px'><li>One<li>Two<li>Three<li>Four</ol>"
+    ),
+    "one-item": page("<ol><li>Alone</ol>"),
+    "code": page(TITLE + "<pre style='font-size:22px'>x = None  # {{ name }} &amp;amp;</pre>"),
+    "flex-clip": page(
+        "<div style='display:flex'><p style='overflow:hidden;flex:1'>Left words</p><p style='overflow:hidden;display:inline-block'>Right</p></div>"
+    ),
+    "animated": page(TITLE, "@keyframes in{from{opacity:0;translate:0 900px}}h1{animation:in 60s 5s both}"),
+    "late-script": page(
+        "<h1 id=t>{{ x }}</h1><script>cardReady=false;setTimeout(()=>{t.textContent='Ready now';cardReady=true},300)</script>"
+    ),
+    "harmless-error": page(TITLE + "<script>analytics.track('view')</script>"),
+    "alert": page(TITLE + "<script>alert('hi')</script>"),
+    "allowed-clamp": page(
+        f"<p data-allow=truncated style='display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:1;overflow:hidden'>{LONG}</p><p>Next</p>"
+    ),
+    "shrunk": page("<h1 data-fit=20 style='height:60px'>We measured every line of it</h1>"),
+    "soft-caption": page(TITLE + "<p style='color:#a5a5a5;font:8px Nonesuch'>Small print in a soft grey</p>"),
+    "no-doctype": "<meta name=card-size content=600x400><h1 style='margin:40px'>Café olé</h1>",
+}
