@@ -3,6 +3,8 @@ import os
 import pytest
 from looks_support import CARD, Site, deck, findings, result
 
+from cardgate.store.files import sha256
+
 SIGN = (CARD, "--reason", "Seen on a phone", "--by", "Ada")
 
 
@@ -35,6 +37,18 @@ def test_a_signed_card_publishes(site):
     site.approve(*SIGN)
     assert site.run("publish").code == 0
     assert list(site.root.glob("published/launch/*.png"))
+
+
+def test_it_clears_a_card_whose_stencil_proves_nothing(site):
+    survey = "evidence/launch/01-400x300.survey.json"
+    site.edit_json(f"out/{survey}", lambda seen: seen["survey"].update(stencil_moved=True))
+    digest = sha256((site.root / "out" / survey).read_bytes())
+    site.edit_json(
+        "out/manifest.json", lambda m: m["posts"][0]["entries"][0]["capture"]["survey"].update(sha256=digest)
+    )
+    assert "moved" in result(site.check(), "evidence")["reason"]
+    site.approve(*SIGN)
+    assert site.check().code == 0
 
 
 def test_it_never_clears_a_failure(site):

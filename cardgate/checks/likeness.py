@@ -26,7 +26,8 @@ def likeness(held: Held, expected: Expected, cure: str) -> Reading:
     if count <= budget:
         return Reading(count, "at most", budget, UNIT, details=details)
     changed = restyled(expected.sidecar.elements, held.survey.elements) if expected.sidecar else []
-    worst, *others = (_finding(held, changed, region) for region in regions(difference.changed, _MOST_REGIONS))
+    told: set[str] = set()
+    worst, *others = (_finding(held, changed, region, told) for region in regions(difference.changed, _MOST_REGIONS))
     total = (
         f"It differs from {expected.name} in {count:,} of {pixels:,} pixels ({100 * count / pixels:.2g}%), "
         f"by up to {difference.largest} levels, and {budget:,} may differ."
@@ -46,10 +47,13 @@ def dimensions(held: Held, expected: Expected) -> tuple[str, str]:
     return ours, theirs
 
 
-def _finding(held: Held, changed: list[Restyled], region: Region) -> Finding:
+def _finding(held: Held, changed: list[Restyled], region: Region, told: set[str]) -> Finding:
+    """`told` gathers the changes that have been spelled out, so that each is said once."""
     causes = culprits(changed, region.box)[:_MOST_NAMED]
     elements = [cause.element for cause in causes] or occupants(held.survey.elements, region.box)[:_MOST_NAMED]
-    named = [f"{cause.element.selector} ({', '.join(cause.changes[:_MOST_NAMED])})" for cause in causes]
+    spelled = {f"{each.element.selector} ({', '.join(each.changes[:_MOST_NAMED])})": each.element for each in causes}
+    named = [element.selector if words in told else words for words, element in spelled.items()]
+    told.update(spelled)
     within = ", ".join(dict.fromkeys(named or [element.selector for element in elements]))
     message = f"{region.count:,} changed at {_place(region.box)}{within and f', in {within}'}."
     if not elements:
