@@ -149,7 +149,7 @@ class _Live:
 
     async def _draft_ahead(self, saved: set[Path]) -> None:
         """The open post, and those whose words have just changed. The long run that follows has the last word."""
-        project = Project.find(self._project.root)
+        project = self._project = Project.find(self._project.root)
         known = {post.id: post for post in self._posts.values() if isinstance(post, Post)}
         paths = [path for path in saved & {post.path for post in known.values()} if path.is_file()]
         fresh = {
@@ -161,7 +161,8 @@ class _Live:
         if self._open in known and (self._open in fresh or not paths) and self._open not in wanted:
             wanted.append(self._open)
         if wanted:
-            drafted = await self._drafts.render(project, [(known | fresh)[name] for name in wanted], self._stored)
+            self._posts = self._posts | fresh
+            drafted = await self._drafts.render(project, [self._posts[name] for name in wanted], self._stored)
             self._ahead |= drafted
             self._board.show(self._board.status, self._board.posts | drafted)
 

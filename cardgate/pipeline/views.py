@@ -23,6 +23,7 @@ def write_views(out: Path, report: Report, manifest: Manifest, config: Config = 
 
 def shown_posts(report: Report, manifest: Manifest, config: Config, base: str = "") -> dict[str, ShownPost]:
     templates = {post.id: post.entries[0].card.template for post in manifest.posts if post.entries}
+    # Every ready page is a template of its own, and those with no settings can share one answer.
     named = {post: name for post, name in templates.items() if name in config.templates}
     limits = functools.cache(config.thresholds)
     return {

@@ -33,7 +33,11 @@ async def saves(folders: Sequence[Path], out: Path) -> AsyncIterator[set[Path]]:
         # A log that is being written would never let the preview rest.
         return plain and not path.is_relative_to(out) and path.suffix != ".log" and usual(change, path.name)
 
-    async for changes in watchfiles.awatch(
-        *folders, watch_filter=matters, step=_QUIET_MS, debounce=_LONGEST_BURST_MS, ignore_permission_denied=True
-    ):
-        yield {Path(name) for _, name in changes}
+    try:
+        async for changes in watchfiles.awatch(
+            *folders, watch_filter=matters, step=_QUIET_MS, debounce=_LONGEST_BURST_MS, ignore_permission_denied=True
+        ):
+            yield {Path(name) for _, name in changes}
+    except OSError as error:
+        cure = "Set WATCHFILES_FORCE_POLLING=1, and run it again."
+        raise UsageError(f"The project's files cannot be watched ({error}). {cure}") from None

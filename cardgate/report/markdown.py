@@ -9,7 +9,8 @@ from cardgate.results import CardResult, Finding, Report, StepResult
 
 _MOST_SENTENCES = 4
 _MOST_ADVICE = 10
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$]|^[#+=-]|(?<=^\d)[.)]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&$]")
+_BLOCK_MARK = re.compile(r"^(\d*)((?<=\d)[.)](?!\S)|(?<!\d)[#+=-])")
 # A forge would turn these into a mention, a link or an emoji, however they were escaped.
 _LIVE_WORD = re.compile(r"@|://|www\.|#\d|:\w+:", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
@@ -109,10 +110,8 @@ def _list(items: Sequence[str]) -> str:
 
 def _text(text: str) -> str:
     words = printable(text).split()
-    return " ".join(
-        _code(word) if _LIVE_WORD.search(word) else _MARKUP.sub(r"\\\g<0>", f" {word}" if index else word).strip()
-        for index, word in enumerate(words)
-    )
+    safe = " ".join(_code(word) if _LIVE_WORD.search(word) else _MARKUP.sub(r"\\\g<0>", word) for word in words)
+    return _BLOCK_MARK.sub(r"\1\\\2", safe)
 
 
 def _code(text: str) -> str:

@@ -98,4 +98,4 @@ def page_data(out: Path, posts: Iterable[ShownPost], notes: tuple[str, ...] = ()
 def _remark(card: CardResult, finding: Finding) -> _Remark:
     place, sentence = place_and_sentence(card, finding)
     advice = finding.priority == "P3"
-    return _Remark(finding.check, title(finding.check), advice, place, sentence, finding.field, finding.box)
+    return _Remark(finding.check, title(finding), advice, place, sentence, finding.field, finding.box)

@@ -14,7 +14,6 @@ _TITLES = {
     "covered": "Covered up",
     "evidence": "Could not be measured",
     "fit": "Too long for its box",
-    "font": "Font missing",
     "footer": "Footer not whole",
     "footer-match": "Footers differ",
     "frame-text": "Frame text missing",
@@ -35,10 +34,12 @@ _TITLES = {
     "steps": "A step failed",
     "truncated": "Cut short",
 }
+_ADVICE_TITLES = {"contrast": "Weak contrast", "fit": "Shrunk to fit", "font": "Font missing", "input": "Worth a look"}
 
 
-def title(check: str) -> str:
-    return _TITLES.get(check) or check.replace("-", " ").capitalize()
+def title(finding: Finding) -> str:
+    titles = _ADVICE_TITLES if finding.priority == "P3" else _TITLES
+    return titles.get(finding.check) or finding.check.replace("-", " ").capitalize()
 
 
 def place_and_sentence(card: CardResult, finding: Finding) -> tuple[str, str]:
@@ -58,4 +59,4 @@ def amount(number: float | None, unit: str) -> str:
 
 
 def limit(result: CheckResult) -> str:
-    return f"{result.bound} {amount(result.threshold, result.unit)}" if result.bound else ""
+    return f"{result.bound} {amount(result.threshold, result.unit if result.threshold else '')}" if result.bound else ""

@@ -118,7 +118,7 @@ function wholeFigure(card, layers) {
 
 function zoomedFigure(card, remark, layers) {
   const { x, y, width, height } = rectangle(remark.box);
-  if (width * height > 0.8 * card.pixels[0] * card.pixels[1]) return null;
+  if (width > 0.6 * card.pixels[0] && height > 0.6 * card.pixels[1]) return null; // it would be no closer
   const room = card.pixels[0] / 24;
   const across = Math.max(width + 2 * room, 1.5 * (height + 2 * room), card.pixels[0] / 3);
   const down = Math.max(height + 2 * room, across / 4);

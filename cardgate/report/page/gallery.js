@@ -36,7 +36,7 @@ function postNode(cards, whole) {
   });
   const origin = joined(date, row ? `${source} row ${row}` : source);
   return html("article", { class: several ? "post several" : "post" },
-    html("header", {}, html("h2", { dir: "auto" }, post), pill(worstOf(whole)), html("p", { class: "muted", title: origin }, origin)),
+    html("header", {}, html("h2", { dir: "auto", title: post }, post), pill(worstOf(whole)), html("p", { class: "muted", title: origin }, origin)),
     html("div", { class: "sizes" }, sizes),
     reasons.length > 0 && html("ul", { class: "why" }, reasons));
 }
@@ -108,7 +108,7 @@ function listChecks(cards) {
   const chosen = select.value;
   const remarks = cards.flatMap((card) => [...new Map(card.remarks.map((remark) => [remark.check, remark])).values()]);
   const checks = [...groupBy(remarks, (remark) => remark.check)].sort(([, a], [, b]) => b.length - a.length);
-  const options = checks.map(([value, found]) => html("option", { value, selected: value === chosen }, `${found[0].title} (${found.length})`));
+  const options = checks.map(([value, found]) => html("option", { value, selected: value === chosen }, `${(found.find((remark) => !remark.advice) ?? found[0]).title} (${found.length})`));
   fill(select, html("option", { value: "" }, "Any check"), options);
 }
 

@@ -1,7 +1,7 @@
 // A page opened from disk may not read pixels, so SVG filters compare the image with its stencil.
 // Each filter is applied to the stencil, and brings in the image itself.
 
-const LOST_INK = "#ff2fb4";
+const LOST_INK = "#e6128f";
 const STENCIL_GAIN = 255 / 64; // a line of text lowers one channel by 64
 
 const alphaFrom = (source, result, weights) =>
@@ -78,6 +78,10 @@ function lostLayer(card, view) {
     svg("feMorphology", { in: "content", operator: "dilate", radius: 1.5 }),
     svg("feComposite", { in: "expected", operator: "out", result: "missing" }),
     painted("missing", "lost", LOST_INK),
+    // A white rim keeps it legible on any colour.
+    svg("feMorphology", { in: "missing", operator: "dilate", radius: 1.5, result: "wider" }),
+    painted("wider", "rim", "#fff"),
+    merged("rimmed", "rim", "lost"),
   ]);
   const outside = svg("path", { d: ring(view, [0, 0, ...card.pixels]), "clip-rule": "evenodd" });
   return [clippedTo(boxes, missing), clippedTo(outside, card.strays.map(strayLine))];

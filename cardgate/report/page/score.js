@@ -3,7 +3,7 @@
 const MOST_FIXES = 5;
 
 const scoreBody = html("div");
-const scoreFold = html("details", { id: "score", toggle: showScore },
+const scoreFold = html("details", { id: "score", toggle: () => showScore().then(() => scoreFold.scrollIntoView({ block: "nearest" })) },
   html("summary", {}, "Advisory score ", html("span", { class: "muted" }, "never decides the verdict")),
   scoreBody);
 byId("reading").append(scoreFold);

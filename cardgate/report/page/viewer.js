@@ -29,7 +29,7 @@ function drawPicture() {
     button.setAttribute("aria-pressed", Boolean(isOn(each)));
   });
   const explained = phone ? SWITCHES.slice(-1) : LAYERS.filter(isOn);
-  fill(byId("legend"), explained.map((each) => each.legend?.(card) ?? "").join(" "));
+  fill(byId("legend"), explained.map((each) => each.legend?.(card) ?? "").join(" ").trim());
   fill(byId("findings"), findingSections(card, LAYERS.filter(isOn)));
 }
 
