@@ -104,12 +104,7 @@ def test_every_template_passes_at_every_size(tmp_path: Path, script: str) -> Non
     assert len(cards) == 7 * len(SIZES)
 
 
-MID_GREY = pytest.param(
-    "#777777", marks=pytest.mark.xfail(reason="black on it is 4.69:1, which the gate reads as 4.49")
-)
-
-
-@pytest.mark.parametrize("primary", ["#1a56db", "#ffe600", MID_GREY])
+@pytest.mark.parametrize("primary", ["#1a56db", "#ffe600", "#777777"])
 def test_every_theme_keeps_its_contrast_whatever_the_brand(tmp_path: Path, primary: str) -> None:
     posts = [
         post(name, "latin", ["1200x630"], theme=theme) for name in TEMPLATES for theme in ("dark", "cream", "brand")

@@ -76,7 +76,7 @@ class Connection:
         if session:
             message["sessionId"] = session
         if not self.closed:
-            self._writer.write(msgspec.json.encode(message, enc_hook=str) + b"\0")
+            self._writer.write(msgspec.json.encode(message, enc_hook=_plain) + b"\0")
         return number
 
     async def _read(self, reader: asyncio.StreamReader) -> None:
@@ -104,3 +104,8 @@ class Connection:
             reply.set_exception(ProtocolError(message["error"]["message"]))
         else:
             reply.set_result(message["result"])
+
+
+def _plain(identifier: object) -> int | str:
+    """The bindings' ids are subclasses of these."""
+    return int(identifier) if isinstance(identifier, int) else str(identifier)

@@ -24,11 +24,6 @@ _LONGEST_QUOTE = 200
 _RECEIVES = (Path(__file__).parent / "page" / "receives.js").read_text("utf-8")
 
 
-class _NodeId(dom.BackendNodeId):
-    def to_json(self) -> int:
-        return int(self)  # the binding returns itself, which the connection would send as text
-
-
 class _NotDone(Exception):
     """With what was observed instead."""
 
@@ -76,7 +71,7 @@ async def _click(tab: Tab, step: Step) -> str:
     named = _named(nodes, step)
     # A button wins over the heading, or the cell around it, that has the same name.
     node = _only([node for node in named if _has(node, "focusable") or _has(node, "disabled")] or named or texts, step)
-    element = _NodeId(node["backendDOMNodeId"])
+    element = dom.BackendNodeId(node["backendDOMNodeId"])
     try:
         await tab.send(dom.scroll_into_view_if_needed(backend_node_id=element))
         quad = (await tab.send(dom.get_content_quads(backend_node_id=element)))[0]
@@ -96,7 +91,7 @@ async def _type(tab: Tab, step: Step) -> str:
     node = _only([node for node in named if _role(node) in _FIELD_ROLES or _has(node, "editable")] or named, step)
     if not _has(node, "editable") or _has(node, "readonly"):
         raise _NotDone(f"Could not type into {_what(node, step)}: it takes no text.")
-    element = _NodeId(node["backendDOMNodeId"])
+    element = dom.BackendNodeId(node["backendDOMNodeId"])
     attributes = (await tab.raw(dom.describe_node(backend_node_id=element)))["node"].get("attributes", [])
     pairs = zip(attributes[0::2], attributes[1::2], strict=True)
     clues = " ".join([step.target, *(value for name, value in pairs if name in ("type", "name", "id", "autocomplete"))])

@@ -12,7 +12,7 @@ from cardgate.checks.passages import quoted
 from cardgate.measure.footer import drift
 from cardgate.results import Finding
 
-_NEAR_MISS = 0.85  # with no data to go by, footers this alike were meant to be the same
+NEAR_MISS = 0.85  # with no data to go by, footers this alike were meant to be the same
 
 
 def measure(lineup: Lineup) -> Reading | None:
@@ -26,7 +26,7 @@ def measure(lineup: Lineup) -> Reading | None:
             'Add it, or opt out with <meta name="card-footer" content="none">.'
         )
         return Reading(1, "at most", most, "em", [Finding("", "P2", message, element="footer")])
-    fields = {name for each in (member, *others) for name in _footer_fields(each)}
+    fields = {name for each in (member, *others) for name in footer_fields(each)}
     peers = [
         (drift(member.footer, each.footer), each) for each in others if each.footer and _alike(member, each, fields)
     ]
@@ -47,7 +47,7 @@ def measure(lineup: Lineup) -> Reading | None:
     return Reading(change, "at most", most, "em", [finding])
 
 
-def _footer_fields(member: Member) -> list[str]:
+def footer_fields(member: Member) -> list[str]:
     text = member.footer.text.casefold() if member.footer else ""
     values = {name: " ".join(value.casefold().split()) for name, value in member.card.printed.items()}
     return [
@@ -61,7 +61,7 @@ def _alike(a: Member, b: Member, fields: set[str]) -> bool:
         return all(a.card.printed.get(name) == b.card.printed.get(name) for name in fields)
     return (
         a.footer.text == b.footer.text
-        or difflib.SequenceMatcher(None, a.footer.text, b.footer.text).ratio() >= _NEAR_MISS
+        or difflib.SequenceMatcher(None, a.footer.text, b.footer.text).ratio() >= NEAR_MISS
     )
 
 

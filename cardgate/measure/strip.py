@@ -7,6 +7,7 @@ from cardgate.measure.pixels import Pixels, distance
 
 _THINNEST, _THICKEST = 0.035, 0.3  # of the height: thinner is a colour bar, thicker is part of the layout
 _SAME = 3  # levels, to forgive lossy files
+_EXACT = 0.2
 
 
 def lost_rows(image: Pixels, marks: Marks, step: int) -> tuple[int, str]:
@@ -24,9 +25,9 @@ def lost_rows(image: Pixels, marks: Marks, step: int) -> tuple[int, str]:
         mirrored = abs(_repeats(image) - rows) <= 2  # a matching band at the top is a design
         return (rows, "blank") if cut or (join.mean() > 0.97 and not mirrored) else (0, "")
     smooth_join = (distance(image[start - 1], last) < step).mean() > 0.9
-    # A slow gradient also has rows that are all but the same. Stretching shows where a picture stops changing at once.
-    above = image[max(0, start - rows) : start - rows // 2]
-    varied_above = (np.median(distance(above, image[start - 1 : start]), axis=0) > 4 * _SAME).mean() > 0.3
+    # A slow gradient also has rows that are all but the same. A stretched picture changes, then stops dead.
+    changing = np.median(distance(image[max(0, start - rows // 2)], image[start - 1])) > 2 * _SAME
+    varied_above = changing and distance(image[start + rows // 4], last).mean() < _EXACT
     streaks = np.diff(np.flatnonzero(np.diff(distance(last, last[:1]) >= 2 * step)))
     smeared_text = len(streaks) > 16 and np.median(streaks) < 0.02 * len(last) and len(set(streaks.tolist())) > 7
     return (rows, "stretched") if smooth_join and (varied_above or smeared_text) else (0, "")

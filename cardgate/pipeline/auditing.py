@@ -18,9 +18,8 @@ from cardgate.gate.audit import disagreements, escapes, inconsistencies
 from cardgate.gate.decide import conclude
 from cardgate.results import SCHEMA_VERSION, Report, StoredFile
 from cardgate.store import files
-from cardgate.store.out import MANIFEST
+from cardgate.store.out import LISTING_LIMIT, MANIFEST
 
-_LARGEST_REPORT = 1_000_000_000  # it grows with the number of cards
 _MOST_FAULTS = 20
 _REJECTED = "The report was edited, or its evidence, settings or baselines have changed since. Render again."
 _NOT_MEASURED = "The report is consistent. Its output folder is not beside it, so nothing was measured again."
@@ -50,7 +49,7 @@ def audit(project: Project, path: Path, jobs: int | None) -> Report:
 
 
 def _read(path: Path) -> Report:
-    data = files.read(path.parent, path.name, _LARGEST_REPORT)
+    data = files.read(path.parent, path.name, LISTING_LIMIT)
     # Reads what a shell saves with a byte order mark or as UTF-16, too.
     document = json.loads(data, object_pairs_hook=_without_repeats)
     if (version := msgspec.convert(document, _Version).schema_version) > SCHEMA_VERSION:

@@ -122,7 +122,9 @@ class _Run:
         out, last = self._out, self._last
         manifest = replace(manifest, report=store.write_report(out, report))
         unchanged = manifest.report == last.report and last.views and store.intact(out, *last.views)
-        manifest = replace(manifest, views=last.views if unchanged else write_views(out, report, manifest))
+        manifest = replace(
+            manifest, views=last.views if unchanged else write_views(out, report, manifest, self._project.config)
+        )
         store.write_manifest(out, manifest)
         store.remove_leftovers(out, last, manifest)
 

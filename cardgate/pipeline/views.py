@@ -12,10 +12,8 @@ from cardgate.store import files
 from cardgate.store.manifest import Manifest
 from cardgate.store.out import PAGE
 
-_DEFAULTS = Config()
 
-
-def write_views(out: Path, report: Report, manifest: Manifest, config: Config = _DEFAULTS) -> tuple[StoredFile, ...]:
+def write_views(out: Path, report: Report, manifest: Manifest, config: Config) -> tuple[StoredFile, ...]:
     """Called only when the report has changed, or a view is missing."""
     data = page_data(out, shown_posts(report, manifest, config).values(), report.notes)
     return (files.write(out, PAGE, saved_page(data)),)

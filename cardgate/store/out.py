@@ -19,7 +19,7 @@ MANIFEST = "manifest.json"
 REPORT = "report.json"
 PAGE = "index.html"
 
-_LISTING_LIMIT = 1_000_000_000  # the manifest and the report grow with the number of cards
+LISTING_LIMIT = 1_000_000_000  # the manifest and the report grow with the number of cards
 _EXTENSIONS = {"png": "png", "jpeg": "jpg", "webp": "webp"}
 _observation = msgspec.json.Decoder(Observation)
 
@@ -49,7 +49,7 @@ def locked(out: Path) -> Iterator[None]:
 
 
 def read_manifest(out: Path) -> Manifest:
-    data = files.read(out, MANIFEST, _LISTING_LIMIT)
+    data = files.read(out, MANIFEST, LISTING_LIMIT)
     try:
         if (version := msgspec.json.decode(data, type=_Version).cardgate_manifest) > MANIFEST_VERSION:
             raise UnverifiedError(f"{out / MANIFEST} has format {version}, from a later cardgate. Upgrade cardgate.")
@@ -62,7 +62,7 @@ def is_output(folder: Path) -> bool:
     """Whether cardgate wrote here, even if the manifest has since been lost or damaged."""
     for name, mark in ((MANIFEST, b'{"cardgate_manifest"'), (REPORT, b'"tool":"cardgate ')):
         with suppress(UnverifiedError):
-            if mark in files.read(folder, name, _LISTING_LIMIT)[:100]:
+            if mark in files.read(folder, name, LISTING_LIMIT)[:100]:
                 return True
     return any(folder.glob("evidence/*/*.stencil.png"))
 
@@ -92,7 +92,7 @@ def last_results(out: Path, manifest: Manifest) -> dict[str, list[CardResult]]:
     if manifest.report:
         with suppress(UnverifiedError, msgspec.DecodeError):
             for card in msgspec.json.decode(
-                files.read_verified(out, manifest.report, _LISTING_LIMIT), type=Report
+                files.read_verified(out, manifest.report, LISTING_LIMIT), type=Report
             ).cards:
                 results.setdefault(card.post, []).append(card)
     return results

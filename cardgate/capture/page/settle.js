@@ -70,21 +70,28 @@ function loaded(image) {
   return image.complete || new Promise((done) => ["load", "error"].forEach((type) => image.addEventListener(type, done)));
 }
 
-// How many characters must go for the rest to fit, found by trying.
+// How many characters must go for the rest to fit, found by trying: from a word that is too wide, else from the end.
 function excessOf(element, overflow) {
   const walker = element.ownerDocument.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  let longest = walker.nextNode();
-  while (walker.nextNode()) if (walker.currentNode.length > longest.length) longest = walker.currentNode;
-  const whole = longest?.data ?? "";
+  const wide = element.scrollWidth > element.clientWidth + 1;
+  let longest = { text: "" };
+  while (walker.nextNode()) {
+    for (const part of walker.currentNode.data.matchAll(wide ? /\S+/g : /\S[^]*/g)) {
+      if (part[0].length > longest.text.length) longest = { node: walker.currentNode, text: part[0], start: part.index };
+    }
+  }
+  const { node, text, start } = longest;
+  if (!node) return { text, excess: 0 };
+  const whole = node.data;
   let kept = 0;
-  for (let tooMany = whole.length; tooMany - kept > 1; ) {
+  for (let tooMany = text.length; tooMany - kept > 1; ) {
     const middle = (kept + tooMany) >> 1;
-    longest.data = whole.slice(0, middle);
+    node.data = whole.slice(0, start + middle) + whole.slice(start + text.length);
     if (overflow()) tooMany = middle;
     else kept = middle;
   }
-  if (longest) longest.data = whole;
-  return whole.length - kept;
+  node.data = whole;
+  return { text: text.replace(/\s+/g, " ").trim(), excess: text.length - kept };
 }
 
 function shrinkToFit(element) {
@@ -103,7 +110,7 @@ function shrinkToFit(element) {
     else fits = middle;
   }
   const overflow = Math.ceil(overflowAt(fits));
-  notes.fits.push({ node: element, start, end: fits, overflow, excess: overflow && excessOf(element, () => overflowAt(fits)) });
+  notes.fits.push({ node: element, start, end: fits, overflow, excess: 0, ...(overflow && excessOf(element, () => overflowAt(fits))) });
 }
 
 async function settle({ scripted }) {

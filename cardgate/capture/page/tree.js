@@ -30,7 +30,7 @@ function nameOf(element) {
   return `${own(parent)} > ${own(element)}`;
 }
 
-const wordsOf = (element) => element.textContent.replace(/\s+/g, " ").trim();
+const wordsOf = (element) => (element.innerText || element.textContent).replace(/\s+/g, " ").trim();
 
 // A view takes a document's client rectangles to image pixels.
 function boxIn(view, rect) {

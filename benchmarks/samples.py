@@ -1,0 +1,92 @@
+"""Generates the cards that the benchmarks capture."""
+
+import csv
+import random
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+WORDS = (  # noqa: SIM905
+    "quiet morning notes about small teams shipping careful work every week with fewer meetings better coffee "
+    "long walks clear writing simple tools honest numbers local markets fresh bread garden paths winter light"
+).split()
+SIZES = ((1080, 1350), (1080, 1080), (1200, 630), (1080, 1350), (1080, 1920), (1280, 720))
+PHOTOS = 8
+
+PAGE = """<!doctype html><meta charset="utf-8"><meta name="card-size" content="{width}x{height}"><style>
+*{{box-sizing:border-box;margin:0}}
+body{{width:{width}px;height:{height}px;padding:72px;display:flex;flex-direction:column;gap:28px;
+font:30px/1.35 Inter,sans-serif;color:{color};background:{background}}}
+h1{{font-size:72px;line-height:1.08}} li{{margin:8px 0}}
+.pill{{align-self:start;padding:8px 22px;border:2px solid;border-radius:40px;font-size:24px}}
+footer{{margin-top:auto;display:flex;justify-content:space-between;font-size:26px}}
+</style><p class="pill">{badge}</p><h1>{title}</h1>{body}
+<footer><span>555-0100</span><span>@example</span><span>example.com</span></footer>"""
+
+
+def photo(seed: int) -> Image.Image:
+    """Detail at every scale, and grain, so that it costs what a photograph costs to encode."""
+    noise = np.random.default_rng(seed)
+    layers = [
+        np.asarray(Image.fromarray(noise.integers(0, 256, (n * 5, n * 4, 3), np.uint8)).resize((1080, 1350), 3))
+        * weight
+        for n, weight in ((1, 0.3), (4, 0.1), (20, 0.04), (130, 0.025))
+    ]
+    return Image.fromarray(np.sum(layers, axis=0).astype(np.uint8))
+
+
+def write_photos(folder: Path) -> None:
+    (folder / "assets").mkdir(parents=True)
+    for seed in range(PHOTOS):
+        photo(seed).save(folder / f"assets/{seed}.jpg", quality=85)
+
+
+def phrase(pick: random.Random, words: int) -> str:
+    return " ".join(pick.sample(WORDS, words)).capitalize()
+
+
+def gradient(pick: random.Random) -> str:
+    return f"linear-gradient({pick.randrange(110, 170)}deg,hsl({pick.randrange(360)} 60% 16%),hsl({pick.randrange(360)} 60% 30%))"
+
+
+def mixed(folder: Path, count: int) -> None:
+    """Ready pages in several sizes: half flat, a quarter on gradients and a quarter on photos."""
+    write_photos(folder)
+    pick = random.Random(1)
+    for number in range(count):
+        width, height = pick.choice(SIZES)
+        looks = [("#222", "#faf5ea"), ("#fff", "#14161f"), ("#fff", gradient(pick))]
+        color, background = pick.choice([*looks, ("#fff", f"url(assets/{number % PHOTOS}.jpg) 0/cover")])
+        items = "".join(f"<li>{phrase(pick, 6)}</li>" for _ in range(3))
+        body = f"<ol>{items}</ol>" if number % 3 == 0 else f"<p>{phrase(pick, 18)}.</p>"
+        words = {"badge": phrase(pick, 2), "title": phrase(pick, 5), "body": body}
+        html = PAGE.format(width=width, height=height, color=color, background=background, **words)
+        (folder / f"{number:04}.html").write_text(html)
+
+
+def templated(project: Path, count: int) -> None:
+    """One template and one sheet, half on gradients and half on photos. `pages/` has the same cards for the peers."""
+    for folder in ("cards", "pages"):
+        write_photos(project / folder)
+    fields = {"badge": "{{ badge }}", "title": "{{ title }}", "body": "<p>{{ text }}</p>"}
+    either = (
+        "{% if photo %}url(assets/{{ photo }}.jpg) 0/cover{% else %}"
+        "linear-gradient(140deg,hsl({{ hue }} 60% 16%),hsl({{ hue }} 70% 34%)){% endif %}"
+    )
+    (project / "templates").mkdir()
+    (project / "cardgate.toml").touch()
+    size = {"width": 1080, "height": 1350, "color": "#fff"}
+    (project / "templates/daily.html").write_text(PAGE.format(**size, background=either, **fields))
+    pick = random.Random(2)
+    with (project / "cards/days.csv").open("w", newline="") as file:
+        sheet = csv.writer(file)
+        sheet.writerow(["post", "template", "badge", "title", "text", "photo", "hue"])
+        for number in range(count):
+            badge, title, text, hue = phrase(pick, 2), phrase(pick, 5), phrase(pick, 18), pick.randrange(360)
+            picture = str(number // 2 % PHOTOS) if number % 2 else ""
+            sheet.writerow([f"day-{number}", "daily", badge, title, text, picture, hue])
+            shade = f"linear-gradient(140deg,hsl({hue} 60% 16%),hsl({hue} 70% 34%))"
+            background = f"url(assets/{picture}.jpg) 0/cover" if picture else shade
+            html = PAGE.format(**size, background=background, badge=badge, title=title, body=f"<p>{text}</p>")
+            (project / f"pages/{number:04}.html").write_text(html)
