@@ -44,7 +44,7 @@ _SWITCHES = (
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
     "--disable-ipc-flooding-protection",
-    "--disable-features=RenderDocument,BackForwardCache,PaintHolding,Translate",
+    "--disable-features=RenderDocument,BackForwardCache,PaintHolding,Translate,SpareRendererForSitePerProcess",
     "--js-flags=--max-old-space-size=512",
 )
 _PROFILE_PREFIX = "cardgate-profile-"

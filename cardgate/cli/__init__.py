@@ -1,14 +1,14 @@
 """Arguments, printing and exit codes. Each command imports what it needs only when it runs."""
 
+import gc
 import os
-import signal
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cardgate.cli import approve, check, init, ledger, preview, publish, render, score
+from cardgate.cli import approve, check, init, ledger, preview, publish, render, runtime, score
 from cardgate.cli.output import EXIT_CODES, log
 from cardgate.errors import CardgateError, UnverifiedError
 from cardgate.version import VERSION
@@ -38,10 +38,7 @@ def _root(
 
 
 def main() -> None:
-    # Nothing here multiplies matrices, and starting BLAS threads is a third of NumPy's import time.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Unwind as for Ctrl-C, so that the browser and its profile are cleared away.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    runtime.prepare()
     try:
         app()
     except CardgateError as error:
@@ -54,3 +51,5 @@ def main() -> None:
 
         log(f"cardgate crashed: {type(error).__name__}: {redact(str(error))}. Set CARDGATE_TRACEBACK=1 to see where.")
         sys.exit(EXIT_CODES["unverified"])
+    finally:
+        gc.freeze()  # a last collection would only delay the exit

@@ -1,16 +1,19 @@
 """Reads the stencil: points along the edge of every glyph, and where two lines of text share ink."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from cardgate.evidence import STENCIL_DEPTH
+from cardgate.measure.bands import find_bands
 from cardgate.measure.glyphs import Glyphs
 from cardgate.measure.pixels import Indexes, Mask, Numbers, Pixels
 
 # Low enough for hairline type, even where another line's ink has thinned it.
 _INKED = 255 - int(0.35 * STENCIL_DEPTH)
 _SOLID = 255 - int(0.55 * STENCIL_DEPTH)
+_NEAR_ROWS = 8
 _OVERHANG = 0.4  # em: how far accents and italics may reach out of a glyph's box
 
 
@@ -37,10 +40,9 @@ class Stencil:
     def __init__(self, pixels: Pixels, glyphs: Glyphs) -> None:
         self._pixels, self._glyphs = pixels, glyphs
         self._height, self._width = pixels.shape[:2]
-        self._owners = _owners(glyphs, self._width, self._height)
-        reach = (_OVERHANG * glyphs.em).astype(np.int32)
-        self._top = max(0, int((glyphs.box[:, 1] - reach).min(initial=self._height))) & ~1
-        self._bottom = max(self._top, int((glyphs.box[:, 3] + reach).max(initial=0)))
+        reach = (_OVERHANG * glyphs.em).astype(np.int32)[:, None] * (-1, -1, 1, 1)
+        self._owners = _owners(glyphs, reach, self._width, self._height)
+        self._reach = glyphs.box + reach
 
     def coverage(self, at: Indexes, channel: Indexes) -> Numbers:
         depth = 255 - self._pixels.reshape(-1).take(at * 3 + channel, mode="clip")
@@ -49,20 +51,23 @@ class Stencil:
     def outline(self) -> Outline:
         """Where every second row and column enters or leaves ink. That is a few percent of the pixels."""
         width, row = self._width, self._width * 3
-        inked = (self._pixels[self._top : self._bottom] < _INKED).reshape(-1, row)
-        rows = np.ascontiguousarray(inked[::2]).reshape(-1)
-        flat = inked.reshape(-1)
-        across = np.flatnonzero(rows[3:] != rows[:-3])
-        across = across[across % row < row - 3]
-        across += across // row * row
-        down = np.flatnonzero(flat[row:] != flat[:-row])
-        down = down[down % row // 3 & 1 == 0]
+        nothing = np.empty(0, np.intp)
+        across, down = [nothing], [nothing]
+        for top, bottom in self._rows_of(self._reach):
+            inked = self._pixels[top:bottom].reshape(-1, row) < _INKED
+            rows, flat = np.ascontiguousarray(inked[::2]).reshape(-1), inked.reshape(-1)
+            changes = (rows[3:] != rows[:-3]).nonzero()[0]
+            across.append(changes + (changes // row + top) * row)
+            down.append((flat[row:] != flat[:-row]).nonzero()[0] + top * row)
+        sideways, upright = (np.concatenate(each).astype(np.int32) for each in (across, down))
+        sideways = sideways[sideways % row < row - 3]
+        upright = upright[upright % row // 3 & 1 == 0]
 
-        before = np.concatenate([across, down]).astype(np.int32)
-        stride = np.repeat(np.array([1, width], np.int32), [len(across), len(down)])
-        leaving = flat.take(before)
+        before = np.concatenate([sideways, upright])
+        stride = np.repeat(np.array([1, width], np.int32), [len(sideways), len(upright)])
+        leaving = self._pixels.reshape(-1).take(before) < _INKED
         pixel, channel = np.divmod(before, 3)
-        at = pixel + stride * ~leaving + self._top * width
+        at = pixel + stride * ~leaving
         y, x = np.divmod(at, width)
         glyph = self._owner(channel, x, y)
         owned = np.flatnonzero(glyph >= 0)
@@ -75,13 +80,14 @@ class Stencil:
         used = np.unique(glyphs.channel[among]).tolist()
         if len(used) < 2:
             return []
-        boxes = glyphs.box[among & (glyphs.channel > used[0])]
-        top, bottom = max(0, int(boxes[:, 1].min())), max(0, int(boxes[:, 3].max()))
-        solid = (self._pixels[top:bottom] < _SOLID).reshape(-1)
-        for low, high in [(a, b) for a in used for b in used if a < b]:
-            both = np.flatnonzero(solid[: low - high or None] & solid[high - low :])
+        spans = self._rows_of(glyphs.box[among & (glyphs.channel > used[0])])
+        solids = [(top * self._width * 3, (self._pixels[top:bottom] < _SOLID).reshape(-1)) for top, bottom in spans]
+        for low, high in combinations(used, 2) if solids else ():
+            both = np.concatenate([(ink[: low - high] & ink[high - low :]).nonzero()[0] + at for at, ink in solids])
+            if not len(both):
+                continue
             y, x = np.divmod(both[both % 3 == low] // 3, self._width)
-            first, second = self._owner(low, x, y + top), self._owner(high, x, y + top)
+            first, second = self._owner(low, x, y), self._owner(high, x, y)
             real = (first >= 0) & (second >= 0) & among[first] & among[second]
             pairs, counts = np.unique(first[real] * glyphs.count + second[real], return_counts=True)
             for pair, pixels in zip(pairs.tolist(), counts.tolist(), strict=True):
@@ -89,17 +95,21 @@ class Stencil:
                 found.append(Collision(a, b, round(pixels / float(min(glyphs.em[a], glyphs.em[b])) ** 2, 4)))
         return found
 
+    def _rows_of(self, boxes: Indexes) -> list[tuple[int, int]]:
+        """The spans of rows that hold these boxes. Each starts on an even row."""
+        spans = [(max(0, band.box[1]) & ~1, min(self._height, band.box[3])) for band in find_bands(boxes, _NEAR_ROWS)]
+        return [(top, bottom) for top, bottom in spans if top < bottom]
+
     def _owner(self, channel: Indexes | int, x: Indexes, y: Indexes) -> Indexes:
         _, rows, columns = self._owners.shape
         owner: Indexes = self._owners.reshape(-1).take((channel * rows + (y >> 1)) * columns + (x >> 1))
         return owner.astype(np.intp) - 1
 
 
-def _owners(glyphs: Glyphs, width: int, height: int) -> Indexes:
+def _owners(glyphs: Glyphs, reach: Indexes, width: int, height: int) -> Indexes:
     """For each channel, at half size, 1 + the glyph that a pixel belongs to. Smaller text wins, and so do exact boxes."""
     owners = np.zeros((3, (height + 1) // 2, (width + 1) // 2), np.uint16 if glyphs.count < 65535 else np.uint32)
     order = np.argsort(-glyphs.em, kind="stable")
-    reach = (_OVERHANG * glyphs.em).astype(np.int32)[:, None] * (-1, -1, 1, 1)
     planes = [owners[channel] for channel in glyphs.channel[order].tolist()]
     numbers = (order + 1).tolist()
     for boxes in (glyphs.box + reach, glyphs.box):

@@ -1,23 +1,19 @@
 """Image bytes to arrays, and the two ways to compare colours."""
 
 import io
-import struct
 from typing import Any, TypeAlias
 
 import numpy as np
-import pyspng
 from numpy.typing import NDArray
 
 from cardgate.cards import MAX_PIXELS
 from cardgate.errors import UnverifiedError
+from cardgate.measure.png import read_capture
 
 Pixels: TypeAlias = NDArray[np.uint8]  # rows, columns, RGB
 Mask: TypeAlias = NDArray[np.bool_]
 Indexes: TypeAlias = NDArray[np.integer[Any]]
 Numbers: TypeAlias = NDArray[np.floating[Any]]
-
-_PNG_HEADER = struct.Struct(">16sIIBB")
-_PLAIN_RGB = (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", 8, 2)
 
 _levels = np.arange(256) / 255
 _linear = np.where(_levels <= 0.04045, _levels / 12.92, ((_levels + 0.055) / 1.055) ** 2.4)
@@ -27,12 +23,9 @@ _LUMINANCE = np.outer((0.2126, 0.7152, 0.0722), _linear).astype(np.float32)
 def decode(data: bytes, name: str) -> Pixels:
     """Transparent pixels are laid on white, as a page shows them."""
     try:
-        start, width, height, *kind = _PNG_HEADER.unpack_from(data)
-        if (start, *kind) == _PLAIN_RGB:  # what Chromium writes; pyspng reads it in half of Pillow's time
-            _refuse_bomb(width, height, name)
-            return np.ascontiguousarray(pyspng.load(data, "RGB"))
-        return _decode_any(data, name)
-    except (OSError, RuntimeError, SyntaxError, ValueError, struct.error):
+        pixels = read_capture(data, MAX_PIXELS)
+        return _decode_any(data, name) if pixels is None else pixels
+    except (OSError, SyntaxError, ValueError):
         raise UnverifiedError(f"{name} is corrupt, or is not a PNG, JPEG or WebP image. Make it again.") from None
 
 

@@ -1,7 +1,6 @@
 """Measures again what is on disk, trusting no stored verdict. No browser, no network, and nothing is written."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 
@@ -10,8 +9,8 @@ from cardgate.errors import UnverifiedError, UsageError
 from cardgate.gate import unmeasured
 from cardgate.gate.decide import conclude
 from cardgate.pipeline import images
-from cardgate.pipeline.cores import available_cores
 from cardgate.pipeline.judging import Judging
+from cardgate.pipeline.workers import spread
 from cardgate.results import CardResult, Document, Report
 from cardgate.store import out as store
 from cardgate.store.manifest import Manifest
@@ -23,43 +22,42 @@ def check(project: Project, paths: Sequence[Path], *, size: str = "", jobs: int 
     documents: list[Document] = []
     notes: list[str] = []
     shards, pictures = [], []
-    with ThreadPoolExecutor(jobs or available_cores()) as threads:
-        for path in dict.fromkeys(paths):
-            if not path.exists():
-                raise UsageError(f"{path} does not exist. Run `cardgate render`, or name an output folder or images.")
-            if path.is_dir() and store.is_output(path):
-                try:
-                    manifest = store.read_manifest(path)
-                except UnverifiedError as error:
-                    cards.append(unmeasured.unreadable(str(path), str(error)))
-                    continue
-                shards.append(manifest.shard)
-                cards += _folder(project, path, manifest, threads)
-                documents += [document for post in manifest.posts for document in post.documents]
-            elif path.is_dir() or path.suffix.lower() in images.SUFFIXES:
-                pictures += images.find_images(path) if path.is_dir() else [path]
-            elif path.suffix.lower() == ".json":
-                from cardgate.pipeline.auditing import audit
+    for path in dict.fromkeys(paths):
+        if not path.exists():
+            raise UsageError(f"{path} does not exist. Run `cardgate render`, or name an output folder or images.")
+        if path.is_dir() and store.is_output(path):
+            try:
+                manifest = store.read_manifest(path)
+            except UnverifiedError as error:
+                cards.append(unmeasured.unreadable(str(path), str(error)))
+                continue
+            shards.append(manifest.shard)
+            cards += _folder(project, path, manifest, jobs)
+            documents += [document for post in manifest.posts for document in post.documents]
+        elif path.is_dir() or path.suffix.lower() in images.SUFFIXES:
+            pictures += images.find_images(path) if path.is_dir() else [path]
+        elif path.suffix.lower() == ".json":
+            from cardgate.pipeline.auditing import audit
 
-                report = audit(project, path, jobs)
-                cards += report.cards
-                documents += report.documents
-                notes += report.notes
-            else:
-                raise UsageError(
-                    f"{path} is not an image, a report or a folder. For HTML or a deck, use `cardgate render`."
-                )
-        if pictures:
-            results, note = images.check_images(project, pictures, size, threads)
-            cards += results
-            notes.append(note)
+            report = audit(project, path, jobs)
+            cards += report.cards
+            documents += report.documents
+            notes += report.notes
+        else:
+            raise UsageError(
+                f"{path} is not an image, a report or a folder. For HTML or a deck, use `cardgate render`."
+            )
+    if pictures:
+        results, note = images.check_images(project, pictures, size, jobs)
+        cards += results
+        notes.append(note)
     cards += _missing_shards(shards)
     return conclude(cards, documents, notes if cards else (f"There are no cards in {', '.join(map(str, paths))}.",))
 
 
-def _folder(project: Project, out: Path, manifest: Manifest, threads: ThreadPoolExecutor) -> list[CardResult]:
+def _folder(project: Project, out: Path, manifest: Manifest, jobs: int | None) -> list[CardResult]:
     judging = Judging(project, out, writing=False)
-    alone = threads.map(judging.alone, [entry for post in manifest.posts for entry in post.entries])
+    alone = spread(judging.alone, [entry for post in manifest.posts for entry in post.entries], jobs)
     cards = []
     for post in manifest.posts:
         cards += (

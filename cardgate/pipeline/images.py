@@ -3,13 +3,13 @@
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import Executor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cardgate.config import Project
 from cardgate.errors import InputError, UnverifiedError, UsageError
 from cardgate.gate import unmeasured
+from cardgate.pipeline.workers import spread
 from cardgate.results import CardResult, StoredFile
 from cardgate.store import files
 
@@ -27,7 +27,7 @@ def find_images(folder: Path) -> list[Path]:
     return sorted(found)
 
 
-def check_images(project: Project, paths: Sequence[Path], size: str, workers: Executor) -> tuple[list[CardResult], str]:
+def check_images(project: Project, paths: Sequence[Path], size: str, jobs: int | None) -> tuple[list[CardResult], str]:
     """Their results, and the note that says how little pixels alone can prove."""
     from cardgate.gate.bare import PIXELS_ONLY, judge_image, judge_siblings
 
@@ -42,7 +42,7 @@ def check_images(project: Project, paths: Sequence[Path], size: str, workers: Ex
             return unmeasured.unreadable(str(path), str(error))
 
     results, siblings = {}, defaultdict(list)
-    for path, judged in zip(paths, workers.map(alone, paths), strict=True):
+    for path, judged in zip(paths, spread(alone, paths, jobs), strict=True):
         if isinstance(judged, CardResult):
             results[judged.id] = judged
         else:

@@ -1,11 +1,14 @@
 """Posts in, a report out: render, capture, store, gate."""
 
 import asyncio
+import importlib
+import re
 from collections.abc import Callable, Coroutine, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import groupby
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeAlias, TypeVar
 
 from msgspec import Struct
@@ -34,6 +37,7 @@ Progress: TypeAlias = Callable[[int, int], None]  # posts done, posts in all
 NO_CARDS = "There are no cards to check. Put a deck or an HTML file under cards/, or run `cardgate init`."
 _TABS_PER_CORE = 3  # a tab spends most of its time waiting for a frame
 _MOST_TABS = 24
+_PIXELS = re.compile(r"\d{3,4}x\d{3,4}")
 
 
 class RenderOptions(Struct, frozen=True):
@@ -97,11 +101,13 @@ class _Run:
         self._last = store.claim(self._out)
         self._last_posts = {post.id: post for post in self._last.posts}
         self._last_results = store.last_results(self._out, self._last) if options.trust_verdicts else {}
+        self._warming: Future[ModuleType] | None = None
         self._in_memory = asyncio.Semaphore(session.width)
         session.capturing.begin(project, self._out, self._last)
 
     async def everything(self, posts: Sequence[Post | BadPost], progress: Progress | None) -> Report:
-        waiting = iter(enumerate(posts))
+        # Resizing a tab throws its buffers away, so posts of one size are taken together.
+        waiting = iter(sorted(enumerate(posts), key=lambda pair: _likely_size(pair[1])))
         done: dict[int, tuple[StoredPost, list[CardResult]]] = {}
 
         async def work() -> None:
@@ -165,6 +171,8 @@ class _Run:
         capturing, card = self._session.capturing, recipe.page.card
         if entry := capturing.kept(recipe):
             return entry, None
+        if not self._warming:  # the gate loads while the browser starts
+            self._warming = self._session.threads.submit(importlib.import_module, "cardgate.gate.judge")
         async with self._in_memory:
             try:
                 return await self._in_thread(self._save_and_judge, recipe, await capturing.capture(recipe))
@@ -190,6 +198,12 @@ class _Run:
 
     async def _in_thread(self, work: Callable[..., T], *arguments: object) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._session.threads, work, *arguments)
+
+
+def _likely_size(post: Post | BadPost) -> str:
+    if isinstance(post, BadPost):
+        return ""
+    return " ".join(post.sizes or _PIXELS.findall((post.html or "")[:2000])[:1] or [post.template])
 
 
 async def _all(jobs: Sequence[Coroutine[Any, Any, T]]) -> list[T]:

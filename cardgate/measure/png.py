@@ -1,0 +1,51 @@
+"""Reads the one kind of PNG that Chromium writes in a hurry, three times as fast as a general decoder."""
+
+import struct
+
+import deflate
+import numpy as np
+from numpy.typing import NDArray
+
+_HEADER = struct.Struct(">16sII5s")
+_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+_PLAIN_RGB = b"\x08\x02\0\0\0"
+_UP = 2  # the filter that stores each row as its difference from the row above
+_BLOCK = 36  # rows
+
+
+def read_capture(data: bytes, most_pixels: int) -> NDArray[np.uint8] | None:
+    """None for any other file, including a damaged one."""
+    try:
+        start, width, height, kind = _HEADER.unpack_from(data)
+        if (start, kind) != (_START, _PLAIN_RGB) or not 0 < width * height <= most_pixels:
+            return None
+        inflated = deflate.zlib_decompress(b"".join(_image_chunks(data)), height * (1 + 3 * width))
+        rows = np.frombuffer(inflated, np.uint8).reshape(height, 1 + 3 * width)
+    except (struct.error, deflate.DeflateError, ValueError):
+        return None
+    return _running_sum(rows[:, 1:]).reshape(height, width, 3) if (rows[:, 0] == _UP).all() else None
+
+
+def _image_chunks(data: bytes) -> list[memoryview]:
+    view, at, chunks = memoryview(data), 8, []
+    while True:
+        length, kind = struct.unpack_from(">I4s", data, at)
+        if kind == b"IEND":
+            return chunks
+        if kind in (b"tRNS", b"eXIf"):
+            raise ValueError("it needs more than its pixels")
+        if kind == b"IDAT":
+            chunks.append(view[at + 8 : at + 8 + length])
+        at += length + 12
+
+
+def _running_sum(rows: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Down the rows, within every block at once and then block by block. NumPy's own does one byte at a time."""
+    total = np.empty(rows.shape, np.uint8)
+    total[::_BLOCK] = rows[::_BLOCK]
+    for row in range(1, _BLOCK):
+        step = rows[row::_BLOCK]
+        np.add(total[row - 1 :: _BLOCK][: len(step)], step, out=total[row::_BLOCK])
+    for start in range(_BLOCK, len(rows), _BLOCK):
+        total[start : start + _BLOCK] += total[start - 1]
+    return total
