@@ -6,7 +6,7 @@ import typer
 from cardgate.cli import options as shared
 from cardgate.cli.output import EXIT_CODES, print_report
 
-_PATHS = typer.Argument(metavar="[PATH]...", help="Output folders, a report.json, or any images.", show_default="out/")
+_PATHS = typer.Argument(metavar="PATH", help="Output folders, a report.json, or any images.", show_default="out/")
 
 
 def check(

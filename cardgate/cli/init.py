@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 
-def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write it.")] = Path()) -> None:
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it.")] = Path()) -> None:
     """Write a starter project: config, templates and sample cards."""
     from cardgate.pipeline import starting
 

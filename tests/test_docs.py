@@ -1,0 +1,111 @@
+"""The docs' examples run, and their tables are those of today's code."""
+
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import command_help
+import msgspec
+import pytest
+
+from cardgate.checks.advice import IDS as ADVICE
+from cardgate.checks.catalogue import CARD_CHECKS, POST_CHECKS
+from cardgate.config import Config, Project
+from cardgate.config.gate import Thresholds
+from cardgate.config.section import Section
+from cardgate.gate.bare import BARE_CHECKS
+from cardgate.gate.looks import LOOK_CHECKS
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text()
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
+EVERYTHING = "\n".join(PAGES.values())
+
+
+def examples(language, pages=PAGES):
+    return [block for page in pages for block in re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.S | re.M)]
+
+
+def rows(page, heading):
+    table = PAGES[page].partition(f"\n| {heading} |")[2].partition("\n\n")[0]
+    return dict(re.findall(r"^\| `([\w-]+)` \| (.*?) \|", table, re.M))
+
+
+def test_the_options_are_current():
+    assert PAGES["docs/commands.md"] == command_help.page(), "run tests/command_help.py"
+
+
+def test_every_command_shown_exists_with_its_options():
+    for line in re.findall(r"(?:^|&& )cardgate ([a-z][^#|>&\n]*)", "\n".join(examples("sh")), re.M):
+        assert f"Usage: cardgate {line.split()[0]}" in PAGES["docs/commands.md"]
+        assert all(option in PAGES["docs/commands.md"] for option in re.findall(r"--[\w-]+", line)), line
+
+
+def test_every_check_has_a_row():
+    assert list(rows("docs/checks.md", "Check | Measures")) == [
+        check.id for check in (*CARD_CHECKS, *POST_CHECKS, *LOOK_CHECKS)
+    ]
+    assert tuple(rows("docs/checks.md", "Advice")) == ADVICE
+    assert set(rows("docs/checks.md", "Check | Fails when")) == {check.id for check in BARE_CHECKS} | {"footer-match"}
+
+
+def test_the_tables_of_defaults_are_current():
+    def defaults(heading):
+        return {
+            key: tomllib.loads(f"x = {text.strip('`')}")["x"]
+            for key, text in rows("docs/configuration.md", heading).items()
+        }
+
+    assert defaults("`[gate]`") == msgspec.to_builtins(Thresholds())
+    assert defaults("Top-level key") == {
+        key: value for key, value in msgspec.to_builtins(Config()).items() if not isinstance(value, dict)
+    }
+
+
+@pytest.mark.parametrize("section", Section.__subclasses__(), ids=lambda section: section.__name__)
+def test_every_config_key_is_documented(section):
+    assert [
+        key for key in section.__struct_encode_fields__ if not re.search(rf"[`\[.]{key}[`\].]|\b{key} =", EVERYTHING)
+    ] == []
+
+
+@pytest.mark.parametrize("example", examples("toml"), ids=lambda text: text.split()[0])
+def test_each_config_example_loads(write, tmp_path, example):
+    write("cardgate.toml", example)
+    assert Project.find(tmp_path).config != Config()
+
+
+@pytest.mark.parametrize("example", examples("python"), ids=["post", "page"])
+def test_each_python_example_runs(tmp_path, example):
+    assert subprocess.run([sys.executable, "-c", example], cwd=tmp_path, check=False).returncode == 0
+
+
+def test_the_readmes_template_and_sheet_pass(cardgate, write):
+    write("templates/tip.html", *examples("html", ["README.md"]))
+    write("cards/week.csv", *examples("csv", ["README.md"]))
+    run = cardgate("render", "--format", "json")
+    assert (run.code, list(run.cards)) == (0, ["monday/1@1080x1080", "tuesday/1@1080x1080"])
+
+
+@pytest.mark.parametrize(
+    ("language", "page"),
+    [("yaml", "cards"), ("csv", "cards"), ("json", "cards"), ("yaml", "templates"), ("yaml", "sizes")],
+)
+def test_each_deck_example_passes(cardgate, write, language, page):
+    write(f"cards/launch.{language}", *examples(language, [f"docs/{page}.md"]))
+    run = cardgate("render")
+    assert run.code == 0, run.stdout
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_link_leads_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page]):
+        target = (ROOT / page).parent / file if file else ROOT / page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], anchor
