@@ -21,6 +21,8 @@ PIXEL_SWITCHES = (
     "--font-render-hinting=none",
     "--disable-partial-raster",
     "--disable-checker-imaging",
+    "--default-tile-width=2048",  # a tile to a row is less work than a grid of small ones
+    "--default-tile-height=256",
     f"--lang={LOCALE}",
 )
 _SWITCHES = (

@@ -18,14 +18,15 @@ if TYPE_CHECKING:
 
 _LAUNCH_SECONDS = 30
 _TRIES = 3
+_SPARE_TABS = 3
 
 
 class Studio:
     """Starts the browser at the first capture, so a run with nothing to capture starts none."""
 
-    def __init__(self, binary: Path, fonts: str, tabs: int) -> None:
+    def __init__(self, binary: Path, fonts: str) -> None:
         self._binary, self._fonts = binary, fonts
-        self._seats = asyncio.Semaphore(tabs)
+        self.busy = 0
         self._launching = asyncio.Lock()
         self._idle: list[Tab] = []
         self._process: BrowserProcess | None = None
@@ -33,22 +34,28 @@ class Studio:
         self._launch_failure = ""
 
     async def capture(self, recipe: Recipe, assets: Assets, deadline: float) -> Evidence:
-        async with self._seats:
-            for tries_left in reversed(range(_TRIES)):
-                connection, environment = await self._browser()
-                try:
-                    return await self._capture(connection, environment, recipe, assets, deadline)
-                except TimeoutError:
-                    if not await self._responds(connection):
-                        self.close()
-                    elif recipe.scripted or tries_left < _TRIES - 1:
-                        break
-                except Gone as error:
-                    # Its tab or the browser may have been killed from outside, through no fault of this card.
-                    if not tries_left or not (connection.closed or tries_left == _TRIES - 1):
-                        raise UnverifiedError(f"{error}. Look for a script that uses too much memory.") from None
-                except ProtocolError as error:
-                    raise UnverifiedError(f"the browser could not capture it: {error}.") from None
+        self.busy += 1
+        try:
+            return await self._with_retries(recipe, assets, deadline)
+        finally:
+            self.busy -= 1
+
+    async def _with_retries(self, recipe: Recipe, assets: Assets, deadline: float) -> Evidence:
+        for tries_left in reversed(range(_TRIES)):
+            connection, environment = await self._browser()
+            try:
+                return await self._capture(connection, environment, recipe, assets, deadline)
+            except TimeoutError:
+                if not await self._responds(connection):
+                    self.close()
+                elif recipe.scripted or tries_left < _TRIES - 1:
+                    break
+            except Gone as error:
+                # Its tab or the browser may have been killed from outside, through no fault of this card.
+                if not tries_left or not (connection.closed or tries_left == _TRIES - 1):
+                    raise UnverifiedError(f"{error}. Look for a script that uses too much memory.") from None
+            except ProtocolError as error:
+                raise UnverifiedError(f"the browser could not capture it: {error}.") from None
         raise UnverifiedError(
             f"it was not ready after {deadline:g} s. Look for an endless script, or a cardReady that never comes true, "
             "or raise `deadline` in cardgate.toml."
@@ -85,6 +92,9 @@ class Studio:
             tab.close()
         else:
             self._idle.append(tab)
+            # Tabs left over when the work moved to another browser would only hold memory.
+            while len(self._idle) > _SPARE_TABS:
+                self._idle.pop(0).close()
         return evidence
 
     async def _browser(self) -> tuple[Connection, Environment]:

@@ -45,6 +45,8 @@ class Tab:
         self._answers: set[asyncio.Task[None]] = set()
         self._in_flight: set[str] = set()
         self._quiet = asyncio.Event()
+        self._cache_scope: object = None
+        self._cacheable: dict[str, LoadedAsset] = {}
         self.requests = 0
         self.assets: dict[str, LoadedAsset] = {}
         self.refused: list[FailedAsset] = []
@@ -98,6 +100,13 @@ class Tab:
         if size != self._size:
             self._size = size
             self.post(emulation.set_device_metrics_override(size.width, size.height, size.scale, mobile=False))
+        # The renderer may keep decoded fonts and photos, but only while a URL still means the same file.
+        if (scope := (assets, recipe.page.folders, recipe.page.roots)) != self._cache_scope:
+            self._cache_scope = scope
+            if self._cacheable:
+                self._cacheable, self._reusable = {}, False
+                self.post(network.set_cache_disabled(True))  # which empties it
+                self.post(network.set_cache_disabled(False))
         # Storage belongs to an origin, so a card with scripts gets one that no other card has had.
         url = f"http://{f'card{next(_origins)}.' if recipe.scripted else ''}{DOMAIN}{address(recipe.page)}"
         # Rewriting a document is cheaper than navigating, but it keeps globals, timers and loaded assets.
@@ -142,6 +151,8 @@ class Tab:
         elif method == "Network.requestWillBeSent" and event.get("type") in _PAINTED_KINDS:
             self.requests += 1
             self._in_flight.add(event["requestId"])
+            if kept := self._cacheable.get(url := short_url(event["request"]["url"])):
+                self.assets[url] = kept
         elif method in ("Network.loadingFinished", "Network.loadingFailed"):
             self._in_flight.discard(event["requestId"])
             self._quiet.set()
@@ -186,14 +197,18 @@ class Tab:
             loaded[url] = describe(url, kind, asset)
         if asset.problem:
             refused.append(FailedAsset(kind, url, asset.problem))
-        self._fulfil(request, asset)
+        # Only kinds whose use from the cache is still reported, so that each card's list of assets is whole.
+        keep = kind in ("image", "font") and not asset.problem and loaded is self.assets
+        if keep:
+            self._cacheable[url] = loaded[url]
+        self._fulfil(request, asset, keep=keep)
 
-    def _fulfil(self, request: fetch.RequestId, asset: Asset) -> None:
+    def _fulfil(self, request: fetch.RequestId, asset: Asset, *, keep: bool = False) -> None:
         content_type = asset.content_type or "application/octet-stream"
         if content_type.startswith("text/") and "charset" not in content_type:
             content_type += "; charset=utf-8"
-        # Uncached, so that every card asks for each file that it uses and an edit is never missed.
-        headers = {"Content-Type": content_type, "Cache-Control": "no-store", "Access-Control-Allow-Origin": "*"}
+        caching = "max-age=3600" if keep else "no-store"
+        headers = {"Content-Type": content_type, "Cache-Control": caching, "Access-Control-Allow-Origin": "*"}
         status = 302 if asset.moved_to else 404 if asset.problem and not asset.body else 200
         if asset.moved_to:
             headers["Location"] = asset.moved_to

@@ -8,6 +8,8 @@ from cardgate.checks.check import Check, Reading, counted
 from cardgate.checks.passages import passage
 from cardgate.checks.subject import Subject
 from cardgate.measure.leftovers import Topic, find_leftovers, looks_like_code
+from cardgate.measure.shapes import union
+from cardgate.results import Finding
 
 
 def measure(subject: Subject) -> Reading:
@@ -15,7 +17,8 @@ def measure(subject: Subject) -> Reading:
     runs = glyphs.runs
     typed_code = looks_like_code(" ".join(run.text for run in runs if run.monospace))
     topic = Topic.of(" ".join(run.text for run in runs), shows_code=typed_code or any(run.code for run in runs))
-    findings, label = [], ""
+    findings: list[Finding] = []
+    before, before_box = "", (0, 0, 0, 0)
     for _, group in groupby(range(len(runs)), lambda index: runs[index].block):
         indexes = list(group)
         # Code is blanked rather than dropped, so that the words around it do not join up.
@@ -26,12 +29,16 @@ def measure(subject: Subject) -> Reading:
             for run in map(runs.__getitem__, indexes)
         ]
         text = "".join(pieces)
+        own = slice(glyphs.starts[indexes[0]], glyphs.starts[indexes[-1] + 1])
+        box = union(glyphs.box[own])
+        in_line = any(box[side] < before_box[side + 2] and before_box[side] < box[side + 2] for side in (0, 1))
+        label = before if in_line else ""  # a label is beside its value, or above it
         for leftover in find_leftovers(text, label, topic, cell=runs[indexes[0]].cell):
-            members = np.arange(glyphs.starts[indexes[0]], glyphs.starts[indexes[-1] + 1])
+            members = np.arange(own.start, own.stop)
             owner = np.repeat(members, [len(glyphs.text[index]) for index in members])
             found = passage(subject, np.unique(owner[leftover.start : leftover.end]))
             findings.append(found.finding(f"{found.quote} is {leftover.what}. {leftover.cure}"))
-        label = text
+        before, before_box = text, box
     return counted(findings[:12], "leftovers")
 
 

@@ -19,7 +19,6 @@ _WASHED_OUT = 0.4  # alpha at or under which text was made faint on purpose
 _SOFT_ALLOWANCE = 1.5  # such text is still a ghost at this many times the failing contrast
 _INVISIBLE = 1.03  # a contrast that nobody would choose
 _BLEED = 8  # pixels from a side within which text is running off it
-_ECHO_OFFSET = 0.2  # em
 _ORDINAL = re.compile(r"(?:#|№|no\.?\s*)?(?:\d{1,2}|[ivx]{1,4})\.?", re.IGNORECASE)
 _FIGURE = re.compile(r"\d\s*[%x×+kKmM]|[$€£¥₹]|\d[\d\s().,-]{5,}")
 
@@ -127,19 +126,18 @@ class _Candidate:
     def _is_echo(self) -> bool:
         """A copy of the same words just behind them, as a shadow or a glitch."""
         glyphs, own = self.glyphs, self.own
-        centres = (glyphs.box[:, :2] + glyphs.box[:, 2:]) / 2
         echoed = 0
         for index in range(own.start, own.stop):
-            near = np.flatnonzero(np.abs(centres - centres[index]).max(axis=1) < _ECHO_OFFSET * self.em)
-            twins = [other for other in near.tolist() if glyphs.text[other][0] == glyphs.text[index][0]]
-            echoed += any(self._prominence(int(glyphs.run[other])) > self._prominence(self.index) for other in twins)
+            twins = glyphs.run[glyphs.twins(index)].tolist()
+            echoed += any(self._prominence(other) > self._prominence(self.index) for other in twins)
             if index + 1 - own.start - echoed > 0.2 * len(self.run.glyphs) or not echoed:
                 return False
         return True
 
     def _prominence(self, index: int) -> tuple[bool, float, bool, int]:
         run = self.glyphs.runs[index]
-        return not run.aria_hidden, float(self.looks.shown[self.glyphs.of_run(index)].mean()), not run.generated, index
+        shown = float(self.looks.shown[self.glyphs.of_run(index)].mean())
+        return not run.aria_hidden, shown, not run.generated, index
 
     def _is_backdrop(self) -> bool:
         return self.bleeds or self._meets_other_text()

@@ -8,6 +8,8 @@ import numpy as np
 from cardgate.evidence import Run, Survey
 from cardgate.measure.pixels import Indexes, Mask, Numbers
 
+_TWIN_OFFSET = 0.25  # em
+
 
 class Glyphs:
     """Every array has one row for each glyph, in document order."""
@@ -35,6 +37,12 @@ class Glyphs:
 
     def of_run(self, index: int) -> slice:
         return slice(self.starts[index], self.starts[index + 1])
+
+    def twins(self, index: int) -> list[int]:
+        """Glyphs of other runs that are the same character in nearly the same place: a shadow, or a glitch."""
+        offsets = np.abs(self.box - self.box[index]).reshape(-1, 2, 2).sum(axis=1).max(axis=1) / 2
+        near = np.flatnonzero((offsets < _TWIN_OFFSET * self.em[index]) & (self.run != self.run[index]))
+        return [other for other in near.tolist() if self.text[other][0] == self.text[index][0]]
 
     def _listed(self, indexes: Callable[[Run], list[int]]) -> Mask:
         listed = np.zeros(self.count, bool)

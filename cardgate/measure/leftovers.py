@@ -38,6 +38,7 @@ _ALWAYS = (
     ),
     (
         r"(?i:lorem ipsum(?! (?:is|was|has|and|in|from|with)\b)(?: dolor)?|dolor sit amet|consectetur adipiscing|"
+        r"\[(?:\w+[ _]){0,3}(?:name|title|date|company|city|address|url|logo|headline|price|number|here)\]|"
         r"\[(?:insert|your|add|enter) [^\]]{2,40}\]|\b(?:title|headline|text|subtitle|caption) goes here\b|"
         r"^your (?:title|headline|text|name) here\s*$)|\bTODO:|\[(?:TODO|TK|PLACEHOLDER)\]",
         "placeholder copy",
@@ -75,6 +76,10 @@ _AFTER_IN_PROSE = _words(
 _AFTER_NONE = _words(
     "of the other so shall will would can could have has had needed required taken left whatsoever at too more "
     "necessary yet found for in to this that like compare matter matters"
+)
+_COUNTED = _words(
+    "min mins minute minutes hour hours day days week weeks month months year years seconds km kg miles steps people "
+    "followers views likes comments reviews stars votes items points seats tickets spots ago off"
 )
 # "Allergens: None" is an answer, where "Guest: None" is a gap.
 _MAY_BE_NONE = re.compile(
@@ -144,6 +149,12 @@ def _is_prose(text: str, match: re.Match[str], label: str, topic: Topic, cell: b
     following = (re.findall(r"^[ -]([\w'’]+)", after) or [""])[0]
     if word == "nan":  # also a grandmother, a bread, and Scots Gaelic
         return bool(previous or following) and not re.fullmatch(r"(?i:by|with|from|at)", previous)
+    if following.lower() in _COUNTED:
+        return False
+    if word == "undefined" and re.search(
+        r"(?i)\b(?:leav(?:e|es|ing)|left|remains?|stays?|keeps?)\b[^.:·|]{0,40}$", before
+    ):
+        return True
     if previous.lower() in _BEFORE_IN_PROSE or following.lower() in _AFTER_IN_PROSE:
         return True
     if word == "None":

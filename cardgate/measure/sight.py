@@ -119,10 +119,16 @@ def see(
     # Other text on top looks like a cover, or like a poor background. A sticker with words on it really is a cover.
     present = content & inked & ~glyphs.emoji & ((fate == Fate.SHOWN) | (fate > Fate.OVERLAP))
     collisions = stencil.collisions(present & ~(under & (fate == Fate.COVERED)))
+    collisions = [each for each in collisions if not _is_own_shadow(glyphs, each)]
     for each in collisions:
         if each.share > limits.max_overlap:
             fate[[each.first, each.second]] = Fate.OVERLAP
     return Sight(glyphs, outline, inked, ink, clipped, clipper, covered, contrast, fate, content, collisions)
+
+
+def _is_own_shadow(glyphs: Glyphs, collision: Collision) -> bool:
+    runs = [glyphs.runs[glyphs.run[index]] for index in (collision.first, collision.second)]
+    return all(run.outlined for run in runs) and bool(glyphs.twins(collision.first) and glyphs.twins(collision.second))
 
 
 def _contrast(glyphs: Glyphs, owner: Indexes, edges: Edges, points: Numbers | Indexes, clipped: Numbers) -> Numbers:

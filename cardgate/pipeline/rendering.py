@@ -35,8 +35,6 @@ T = TypeVar("T")
 Progress: TypeAlias = Callable[[int, int], None]  # posts done, posts in all
 
 NO_CARDS = "There are no cards to check. Put a deck or an HTML file under cards/, or run `cardgate init`."
-_TABS_PER_CORE = 3  # a tab spends most of its time waiting for a frame
-_MOST_TABS = 24
 _PIXELS = re.compile(r"\d{3,4}x\d{3,4}")
 
 
@@ -64,10 +62,9 @@ class Session:
 
     def __init__(self, jobs: int | None = None) -> None:
         cores = jobs or available_cores()
-        tabs = min(_TABS_PER_CORE * cores, _MOST_TABS)
-        self.capturing = Capturing(tabs)
+        self.capturing = Capturing(cores)
         self.threads = ThreadPoolExecutor(min(cores, 4))  # more would only queue for the interpreter
-        self.width = tabs + 2  # cards in memory at once
+        self.width = self.capturing.tabs + 2  # cards in memory at once
         self._one_run = asyncio.Lock()
 
     def __enter__(self) -> "Session":

@@ -12,6 +12,7 @@ function canvasFor(font, owner) {
   if (!canvases.has(owner)) canvases.set(owner, owner.createElement("canvas").getContext("2d"));
   const canvas = canvases.get(owner);
   canvas.font = font;
+  canvas.letterSpacing = "0px";
   return canvas;
 }
 
@@ -31,7 +32,10 @@ function inspectFonts(texts) {
       probes.set(owner, new owner.defaultView.FontFace("cardgate-probe", bytes));
       owner.fonts.add(probes.get(owner));
     }
-    return canvasFor(`${text.font} cardgate-probe, ${text.families}`, owner).measureText(grapheme).actualBoundingBoxAscent > 400;
+    const canvas = canvasFor(`${text.font} cardgate-probe, ${text.families}`, owner);
+    const isBox = (characters) => canvas.measureText(characters).actualBoundingBoxAscent > 400;
+    // Out of its word a cluster can fall back differently, so one of its characters must be missing too.
+    return isBox(grapheme) && [...grapheme].some((each) => !/\p{M}/u.test(each) && isBox(each));
   };
   const isAvailable = (family, owner) => {
     if ([...owner.fonts].some((face) => face.family.replaceAll('"', "") === family)) return true;

@@ -43,6 +43,7 @@ function measureGenerated(text, pieces) {
   const { view } = text.context;
   const ruler = canvasFor(`${text.font} ${text.families}`, text.element.ownerDocument);
   const { scrollX, scrollY } = text.element.ownerDocument.defaultView;
+  ruler.letterSpacing = `${20 * text.tracking}px`;
   for (const [data, x, y, width, height] of pieces) {
     const whole = ruler.measureText(data).width || 1;
     const reversed = /[\u0590-\u08ff]/.test(data);

@@ -99,6 +99,7 @@ function lookOf(element, style, context, pseudo = "") {
   return {
     font: `${style.fontStyle.split(" ")[0]} ${style.fontWeight} 20px`,
     families: family,
+    tracking: parseFloat(style.letterSpacing) / parseFloat(style.fontSize) || 0,
     vertical: !style.writingMode.startsWith("horizontal"),
     onPath: drawn && Boolean(element.closest("textPath, [rotate]")),
     run: {
