@@ -47,7 +47,8 @@ def phrase(pick: random.Random, words: int) -> str:
 
 
 def gradient(pick: random.Random) -> str:
-    return f"linear-gradient({pick.randrange(110, 170)}deg,hsl({pick.randrange(360)} 60% 16%),hsl({pick.randrange(360)} 60% 30%))"
+    angle, start, end = pick.randrange(110, 170), pick.randrange(360), pick.randrange(360)
+    return f"linear-gradient({angle}deg,hsl({start} 60% 16%),hsl({end} 60% 30%))"
 
 
 def mixed(folder: Path, count: int) -> None:

@@ -40,7 +40,8 @@ def _small_text(subject: Subject) -> Iterator[Finding]:
     sizes = phone_sizes(sight.glyphs, subject.image.shape[1])
     for passage in passages(subject, sight.shown & subject.answerable("small-text") & (sizes < least)):
         size, em = sizes[passage.glyphs[0]], sight.glyphs.em[passage.glyphs[0]] / subject.scale
-        message = f"{passage.quote} is {size:.1f} px on a phone. Raise it from {em:.0f} px to {np.ceil(em * least / size):.0f} px."
+        cure = f"Raise it from {em:.0f} px to {np.ceil(em * least / size):.0f} px."
+        message = f"{passage.quote} is {size:.1f} px on a phone. {cure}"
         yield passage.finding(message, "P3")
 
 
@@ -60,5 +61,6 @@ def _safe_zone(subject: Subject) -> Iterator[Finding]:
     inside = clearances(sight.ink, width, height) - (left, top, right, bottom)
     for passage in passages(subject, sight.shown & subject.answerable("safe-zone") & (inside < 0).any(axis=1)):
         room = inside[passage.glyphs].min(axis=0)
-        message = f"{passage.quote} is where {target.preset} may crop or cover it. Move it {-room.min()} px from the {SIDES[room.argmin()]}."
+        cure = f"Move it {-room.min()} px further from the {SIDES[room.argmin()]}."
+        message = f"{passage.quote} is where {target.preset} may crop or cover it. {cure}"
         yield passage.finding(message, "P3")

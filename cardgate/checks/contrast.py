@@ -16,8 +16,8 @@ def measure(subject: Subject) -> Reading:
     mine = subject.unless_lost_before(Fate.CONTRAST)
     findings = [
         passage.finding(
-            f"{passage.quote} has a contrast of {np.median(sight.contrast[passage.glyphs]):.2f}:1 against what is behind "
-            f"it, and needs {least:g}:1. Change its colour, or put a panel or scrim behind it."
+            f"{passage.quote} has a contrast of {np.median(sight.contrast[passage.glyphs]):.2f}:1 against "
+            f"what is behind it, and needs {least:g}:1. Change its colour, or put a panel or scrim behind it."
         )
         for passage in passages(subject, mine & (sight.fate == Fate.CONTRAST))
     ]

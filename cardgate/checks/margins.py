@@ -27,7 +27,8 @@ def measure(subject: Subject) -> Reading | None:
             fault = f"is {gaps.min():g} px from" if gaps.min() > 1 else "touches"
             cure = close.shorten("move it in") if side != "top" else "Move it down."
             message = (
-                f"{close.quote} {fault} the {side} edge (band {number} of {len(bands)}, y {band.box[1]}-{band.box[3]}); "
+                f"{close.quote} {fault} the {side} edge (band {number} of {len(bands)}, "
+                f"y {band.box[1]}-{band.box[3]}); "
                 f"it must keep {limits.margin:g} px clear. {cure}"
             )
             findings.append(close.finding(message))

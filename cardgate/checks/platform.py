@@ -35,7 +35,8 @@ def measure(lineup: Lineup) -> Reading | None:
     ]
     if target.min_ratio and ratio < target.min_ratio:
         faults.append(
-            f"Its width is {ratio} of its height, and {target.preset} takes at least {target.min_ratio}. Choose a wider size."
+            f"Its width is {ratio} of its height, and {target.preset} takes at least {target.min_ratio}. "
+            "Choose a wider size."
         )
     return counted([Finding("", "P2", fault) for fault in faults], "limits broken")
 

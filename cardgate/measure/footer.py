@@ -1,5 +1,6 @@
 """A footer's fingerprint: its text, and the shape of its ink, coarse enough to survive a browser update."""
 
+import itertools
 import re
 
 import numpy as np
@@ -55,7 +56,7 @@ def _slide_number(sight: Sight, members: Indexes, number: int, count: int) -> Ma
     if count == 1 or not len(members):
         return found
     blocks = glyphs.numbers(lambda run: run.block)[members].tolist()
-    ends = [*(a != b for a, b in zip(blocks, blocks[1:], strict=False)), False]
+    ends = [*(a != b for a, b in itertools.pairwise(blocks)), False]
     pieces = [glyphs.text[index] + "\n" * end for index, end in zip(members, ends, strict=True)]
     owner = np.repeat(np.arange(len(members)), [len(piece) for piece in pieces])
     counted = rf"(?<!\d)0?{number}\s*(?:[/|·–—-]|of|de|von|sur|di)\s*0?{count}(?!\d)"

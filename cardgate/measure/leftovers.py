@@ -47,7 +47,8 @@ _ALWAYS = (
     (
         r"&(?:amp|lt|gt|quot|apos|nbsp|[mn]dash|[lr][sd]quo|hellip|copy|reg|trade|euro|pound|middot|bull|times|deg|"
         r"[lr]arr|[lr]aquo|[a-zA-Z](?:acute|grave|uml|tilde|circ|cedil)|AMP|#\d{2,6}|#[xX][\da-fA-F]{2,5});|"
-        r"</(?:b|i|p|a|em|strong|span|div|mark|h[1-6])>|<br ?/?>|\\u[\da-fA-F]{4}|(?<=[\w.,!?])\\n(?=[A-Z\d\\ ]|$)|\w\\'\w",
+        r"</(?:b|i|p|a|em|strong|span|div|mark|h[1-6])>|<br ?/?>|\\u[\da-fA-F]{4}|"
+        r"(?<=[\w.,!?])\\n(?=[A-Z\d\\ ]|$)|\w\\'\w",
         "escaped twice",
         "Give the plain character, and let the template escape it.",
     ),
@@ -58,15 +59,16 @@ _PATTERNS = [(re.compile(pattern), what, cure) for pattern, what, cure in _ALWAY
 _TAIL = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 _MOJIBAKE = re.compile(
     rf"\ufffd|â[€„†‡ˆ‰Šœ˜™š–—ž‚]{_TAIL}?|ðŸ|[à-ï]{_TAIL}{{2}}[à-ï]{_TAIL}|ï[»¿¸]{_TAIL}|(?:[Â-ß]{_TAIL}){{2}}|"
-    rf"(?<![A-Z])[ÂÃ]{_TAIL}|[ÂÃ](?![”’»…—–®™]){_TAIL}|[ÂÃ]{_TAIL}(?=\w)|(?<=[a-z])[ÂÃÄÅ]{_TAIL}|(?<=[a-z])[ÂÃ](?= )|[ÄÅ]{_TAIL}(?=[a-z])|"
+    rf"(?<![A-Z])[ÂÃ]{_TAIL}|[ÂÃ](?![”’»…—–®™]){_TAIL}|[ÂÃ]{_TAIL}(?=\w)|"
+    rf"(?<=[a-z])[ÂÃÄÅ]{_TAIL}|(?<=[a-z])[ÂÃ](?= )|[ÄÅ]{_TAIL}(?=[a-z])|"
     r"‚Ä[ôúùìî¶]|(?<=\w)√[©®°≠≥∫±º∂§ß£]"
 )
 _EMPTY_VALUE = re.compile(r"undefined|(?<![A-Za-z])(?:NaN|None|null|NULL|nan)(?![a-z])")
 _QUOTES = "\"'`“”‘’«»"
 _BEFORE_IN_PROSE = _words(
-    "is isn't isn’t was are were be been being a an the as not returns return returned left leave leaves remains remain "
-    "stays stay vs versus or nor means mean about still get gets got equals called why becomes than word value say says "
-    "said print prints printed shows have has had bar almost absolutely exactly precisely"
+    "is isn't isn’t was are were be been being a an the as not returns return returned left leave leaves remains "
+    "remain stays stay vs versus or nor means mean about still get gets got equals called why becomes than "
+    "word value say says said print prints printed shows have has had bar almost absolutely exactly precisely"
 )
 _AFTER_IN_PROSE = _words(
     "is isn't isn’t was are were means vs versus or and behaviour behavior variable variables value values reference "

@@ -1,5 +1,6 @@
 """The orders in which a reader may take a set of boxes."""
 
+import itertools
 from collections.abc import Sequence
 
 from cardgate.results import Box
@@ -24,7 +25,7 @@ def readings(boxes: Sequence[Box], *, right_to_left: bool) -> list[list[int]]:
 def _is_timeline(boxes: Sequence[Box]) -> bool:
     """Steps that alternate above and below a line may overlap sideways, but each starts well past the last."""
     ordered = sorted(boxes)
-    pairs = list(zip(ordered, ordered[1:], strict=False))
+    pairs = list(itertools.pairwise(ordered))
     return len(boxes) > 2 and all(after[0] - before[0] > 0.4 * (before[2] - before[0]) for before, after in pairs)
 
 

@@ -107,7 +107,7 @@ class Stencil:
 
 
 def _owners(glyphs: Glyphs, reach: Indexes, width: int, height: int) -> Indexes:
-    """For each channel, at half size, 1 + the glyph that a pixel belongs to. Smaller text wins, and so do exact boxes."""
+    """By channel, at half size: 1 + the glyph that a pixel belongs to. Smaller text and exact boxes win."""
     owners = np.zeros((3, (height + 1) // 2, (width + 1) // 2), np.uint16 if glyphs.count < 65535 else np.uint32)
     order = np.argsort(-glyphs.em, kind="stable")
     planes = [owners[channel] for channel in glyphs.channel[order].tolist()]

@@ -27,7 +27,8 @@ def read_capture(data: bytes, most_pixels: int) -> NDArray[np.uint8] | None:
 
 
 def _image_chunks(data: bytes) -> list[memoryview]:
-    view, at, chunks = memoryview(data), 8, []
+    view, at = memoryview(data), 8
+    chunks: list[memoryview] = []
     while True:
         length, kind = struct.unpack_from(">I4s", data, at)
         if kind == b"IEND":

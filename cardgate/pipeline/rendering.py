@@ -144,9 +144,8 @@ class _Run:
         cards = [card for slides in by_page for card in slides]
         entries = tuple(entry for entry, _ in cards)
         key, last = self._judging.key(entries), self._last_posts.get(post.id)
-        if last and last.judged == key and post.id in self._last_results:
-            if store.intact(self._out, *last.by_products, *(document.file for document in last.documents)):
-                return last, self._last_results[post.id]
+        if last and last.judged == key and post.id in self._last_results and store.intact(self._out, *last.extras):
+            return last, self._last_results[post.id]
 
         async def judged(entry: Entry, alone: "Alone | None") -> Alone:
             return alone or await self._in_thread(self._judging.alone, entry)

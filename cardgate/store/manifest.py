@@ -38,6 +38,10 @@ class StoredPost(Struct, frozen=True, omit_defaults=True):
     by_products: tuple[StoredFile, ...] = ()  # written while judging
     judged: str = ""  # a digest of all that its verdicts depend on
 
+    @property
+    def extras(self) -> tuple[StoredFile, ...]:
+        return *(document.file for document in self.documents), *self.by_products
+
 
 class Manifest(Struct, frozen=True):
     cardgate_manifest: int = MANIFEST_VERSION
@@ -49,6 +53,5 @@ class Manifest(Struct, frozen=True):
     def files(self) -> Iterator[StoredFile]:
         for post in self.posts:
             yield from (file for entry in post.entries if entry.capture for file in entry.capture.files)
-            yield from (document.file for document in post.documents)
-            yield from post.by_products
+            yield from post.extras
         yield from self.views

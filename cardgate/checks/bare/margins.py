@@ -28,7 +28,8 @@ def measure(bare: Bare) -> Reading | Undecided | None:
         for index, side in enumerate(SIDES):
             if len(near := members[room[members, index] < limits.margin]):
                 message = (
-                    f"Text in band {number} of {len(bands)} (y {band.box[1]}-{band.box[3]}) is {room[near, index].min()} px "
+                    f"Text in band {number} of {len(bands)} (y {band.box[1]}-{band.box[3]}) is "
+                    f"{room[near, index].min()} px "
                     f"from the {side} edge; it must keep {limits.margin:g} px clear. Shorten it, or move it in."
                 )
                 findings.append(Finding("", "P2", message, box=union(marks.box[near])))
