@@ -42,6 +42,7 @@ def test_each_match_of_the_selector_is_a_slide(cardgate, write, tmp_path):
             (side, side),
             *[(238, 238, 255)] * 2,
         )
+    assert "is not a CSS selector" in cardgate("render", "--selector", "..typo").stdout
     assert "matches nothing" in cardgate("render", "--selector", ".typo").stdout
 
 

@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import socket
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -51,6 +52,7 @@ _SWITCHES = (
 )
 _PROFILE_PREFIX = "cardgate-profile-"
 _SMALL_SHARED_MEMORY = 512_000_000  # a container's 64 MB freezes captures
+_MOST_KILOBYTES = 3_000_000  # for each of the browser's processes
 _CLAIM_SECONDS = 5  # between making a profile and locking it
 
 
@@ -90,7 +92,9 @@ class BrowserProcess:
             (os.POSIX_SPAWN_DUP2, pipe, 3),
             (os.POSIX_SPAWN_DUP2, pipe, 4),
         ]
-        return os.posix_spawn(binary, arguments, environment, file_actions=actions, setpgroup=0)
+        if sys.platform == "linux":  # V8's own limit leaves out array buffers and canvases
+            arguments = ["/bin/sh", "-c", f'ulimit -d {_MOST_KILOBYTES} 2>/dev/null; exec "$0" "$@"', *arguments]
+        return os.posix_spawn(arguments[0], arguments, environment, file_actions=actions, setpgroup=0)
 
     def last_words(self) -> str:
         """Why a launch failed is only on stderr."""

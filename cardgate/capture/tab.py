@@ -3,6 +3,7 @@
 import asyncio
 import functools
 import itertools
+import re
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ from cardgate.capture.connection import Command, Connection, Gone, Json, Protoco
 from cardgate.capture.process import LOCALE
 from cardgate.capture.recipe import Recipe
 from cardgate.cards import Size
+from cardgate.errors import InputError
 from cardgate.evidence import FailedAsset, LoadedAsset
 
 COLOR_SCHEME = "light"
@@ -87,7 +89,12 @@ class Tab:
         expression = f"__cardgate.{function}({msgspec.json.encode(options).decode()})"
         result, error = await self.send(runtime.evaluate(expression, return_by_value=True, await_promise=True))
         if error:
-            raise ProtocolError((result.description or error.text).partition("\n")[0])
+            problem = (result.description or error.text).partition("\n")[0]
+            if bad := re.search(r": '(.*)' is not a valid selector", problem):
+                raise InputError(
+                    f'"{bad[1]}" is not a CSS selector. Correct it in the page, the option or cardgate.toml.'
+                )
+            raise ProtocolError(problem)
         return result.value
 
     async def screenshot(self, region: tuple[float, float, int, int] | None = None) -> bytes:

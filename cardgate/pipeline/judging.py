@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -24,10 +24,12 @@ from cardgate.store.manifest import Capture, Entry
 from cardgate.version import VERSION
 
 if TYPE_CHECKING:
+    from cardgate.checks.subject import Subject
     from cardgate.gate.judge import Judged
     from cardgate.pipeline.standards import Standards
 
 Alone: TypeAlias = "Judged | CardResult"
+Onlooker: TypeAlias = Callable[["Subject", Capture], None]  # is shown the measurements, and has no say
 
 
 class Judging:
@@ -50,7 +52,7 @@ class Judging:
         standards = self._standards.state(held) if held else []
         return sha256(self._settings + msgspec.msgpack.encode((entries, standards)))
 
-    def alone(self, entry: Entry, evidence: Evidence | None = None) -> Alone:
+    def alone(self, entry: Entry, evidence: Evidence | None = None, onlooker: Onlooker | None = None) -> Alone:
         """The slow half, safe in any thread. Reads the evidence back unless it is at hand."""
         from cardgate.gate.judge import UnprovenError
 
@@ -59,7 +61,7 @@ class Judging:
             return unmeasured.unverified(card, "capture", entry.failure or "it has no evidence. Render it again.")
         try:
             evidence = evidence or store.load(self._out, capture)
-            return self._measured(card, capture, evidence)
+            return self._measured(card, capture, evidence, onlooker)
         except UnprovenError as error:
             assert evidence
             result = _sourced(unmeasured.unverified(card, "evidence", str(error)), capture, evidence)
@@ -84,11 +86,13 @@ class Judging:
         ]
         return results, [file for card in measured for file in card.by_products]
 
-    def _measured(self, card: Card, capture: Capture, evidence: Evidence) -> "Judged":
+    def _measured(self, card: Card, capture: Capture, evidence: Evidence, onlooker: Onlooker | None) -> "Judged":
         from cardgate.gate.judge import judge_alone, subject_of
 
         config = self._project.config
         subject = subject_of(card, evidence, config.thresholds(card.template))
+        if onlooker:
+            onlooker(subject, capture)
         judged = judge_alone(subject, capture.image.bytes)
         judged = dataclasses.replace(judged, result=_sourced(judged.result, capture, evidence))
         if not (self._may_be_held(card) and self._standards.apply_to(card)):

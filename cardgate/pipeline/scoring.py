@@ -1,7 +1,6 @@
 """Measures stored cards again, as `check` does, and holds them up to the rubric. Nothing is written."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
@@ -12,9 +11,8 @@ from cardgate.config import Project
 from cardgate.errors import UnverifiedError, UsageError
 from cardgate.gate import unmeasured
 from cardgate.gate.decide import worst
-from cardgate.gate.judge import subject_of
-from cardgate.pipeline.cores import available_cores
 from cardgate.pipeline.judging import Alone, Judging
+from cardgate.pipeline.workers import spread
 from cardgate.results import CardResult
 from cardgate.rubric import opinion
 from cardgate.rubric.arithmetic import rank, score_card, weigh
@@ -85,27 +83,20 @@ def _measure(
 ) -> Iterator[tuple[CardResult, str, dict[str, Reading]]]:
     """Each card's result from the gate, its template and its readings."""
     judging = Judging(project, out, writing=False)
-    with ThreadPoolExecutor(jobs or available_cores()) as threads:
-        entries = [entry for post in posts for entry in post.entries]
-        examined = threads.map(partial(_examine, project, out, judging), entries)
-        for post in posts:
-            slides = list(islice(examined, len(post.entries)))
-            if post.bad:
-                result = unmeasured.bad_input(post.bad)
-                yield result, "", read_slides([(result, None)])[0]
-                continue
-            results = judging.together([alone for alone, _ in slides])[0]
-            sizes = groupby(zip(results, (each for _, each in slides), strict=True), lambda pair: pair[0].viewport)
-            readings = [each for _, lineup in sizes for each in read_slides(list(lineup))]
-            yield from zip(results, (entry.card.template for entry in post.entries), readings, strict=True)
+    examined = spread(partial(_examine, judging), [entry for post in posts for entry in post.entries], jobs)
+    for post in posts:
+        slides = list(islice(examined, len(post.entries)))
+        if post.bad:
+            result = unmeasured.bad_input(post.bad)
+            yield result, "", read_slides([(result, None)])[0]
+            continue
+        results = judging.together([alone for alone, _ in slides])[0]
+        sizes = groupby(zip(results, (each for _, each in slides), strict=True), lambda pair: pair[0].viewport)
+        readings = [each for _, lineup in sizes for each in read_slides(list(lineup))]
+        yield from zip(results, (entry.card.template for entry in post.entries), readings, strict=True)
 
 
-def _examine(project: Project, out: Path, judging: Judging, entry: Entry) -> tuple[Alone, Study | None]:
-    alone = judging.alone(entry)
-    if isinstance(alone, CardResult) or not entry.capture:
-        return alone, None
-    try:
-        subject = subject_of(entry.card, store.load(out, entry.capture), alone.limits)
-    except UnverifiedError:  # a render has replaced it since it was judged
-        return alone, None
-    return alone, study(subject, entry.capture)
+def _examine(judging: Judging, entry: Entry) -> tuple[Alone, Study | None]:
+    studies: list[Study] = []
+    alone = judging.alone(entry, onlooker=lambda subject, capture: studies.append(study(subject, capture)))
+    return alone, None if isinstance(alone, CardResult) else studies[0]
