@@ -20,6 +20,8 @@ MAX_STEPS = 8
 Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 ImageFormat: TypeAlias = Literal["png", "jpeg", "webp"]
 
+EXTENSIONS: dict[str, str] = {"png": "png", "jpeg": "jpg", "webp": "webp"}
+
 _SIZE = re.compile(r"(\d{1,6})\s*(?:px)?\s*[x×*]\s*(\d{1,6})\s*(?:px)?(?:\s*@\s*(\d)x?)?", re.IGNORECASE)
 
 

@@ -90,6 +90,14 @@ class Picture(_Observed, frozen=True):
     allow: list[str] = []
 
 
+class Unseen(_Observed, frozen=True):
+    """Text that is laid out, but invisible or scaled to nothing."""
+
+    text: str
+    element: str
+    title: bool = False
+
+
 class FailedAsset(_Observed, frozen=True):
     kind: str
     url: str
@@ -136,7 +144,7 @@ class Survey(_Observed, frozen=True):
     failed: list[FailedAsset] = []
     errors: list[ScriptError] = []
     unavailable_fonts: list[str] = []
-    hidden_headings: list[str] = []
+    unseen: list[Unseen] = []
     footer: Literal["absent", "declared", "waived"] = "absent"
     stencil_moved: bool = False
     settled: bool = True  # False when a script or an endless animation had to be stopped

@@ -45,6 +45,27 @@ BROKEN = {
             head="<meta name=card-selector content=main>",
         ),
     ),
+    "off-centre": (
+        "size",
+        "--selector",
+        page(f"<main style='width:600px;height:400px;padding:40px;background:#eee'>{TITLE}</main>"),
+    ),
+    "half-size": (
+        "size",
+        "300x200",
+        page("<main style='width:300px;height:200px;padding:40px;background:#eee'>Small</main>"),
+    ),
+    "scaled-away": ("hidden", "Quiet", page(TITLE + "<p>Still here</p>", "h1{transform:scale(0)}")),
+    "slid-away": (
+        "off-frame",
+        "Quiet",
+        page(TITLE + "<p>Still here</p>", "h1{position:absolute;transform:translateX(-1200px)}"),
+    ),
+    "pushed-down": (
+        "off-frame",
+        'Shorten "We measured every line…" by about',
+        page(f"<p>{LONG} {LONG} {LONG} {LONG}</p><p>Last words</p>"),
+    ),
     "image": ("assets", "gone.png", page(TITLE + "<img src=gone.png width=80 height=80>")),
     "half-a-jpeg": ("assets", "half.jpg", page(TITLE + "<img src=assets/half.jpg>")),
     "corrupt-background": ("assets", "junk.png", page(TITLE, "body{background-image:url(assets/junk.png)}")),
@@ -89,6 +110,7 @@ BROKEN = {
         ),
     ),
     "long-title": ("off-frame", "Friday", page(f"<h1 style='font-size:72px'>{LONG}</h1>")),
+    "said-again": ("off-frame", "right edge", page("<p style='white-space:nowrap'>" + "much too long " * 9 + "</p>")),
     "leftward": (
         "off-frame",
         "left edge",
@@ -197,5 +219,19 @@ GOOD = {
     ),
     "shrunk": page("<h1 data-fit=20 style='height:60px'>We measured every line of it</h1>"),
     "soft-caption": page(TITLE + "<p style='color:#a5a5a5;font:8px Nonesuch'>Small print in a soft grey</p>"),
+    "wrapped-item": page(
+        "<ol style='columns:2;height:120px;column-fill:auto;orphans:1;widows:1'><li>One<li>Two runs on and on into the next column<li>Three</ol>"
+    ),
+    "scaled-frame": page(
+        "<iframe width=800 height=300 style='border:0;scale:.5;transform-origin:0 0' srcdoc='<h1 style=font-size:80px>Inside a frame'></iframe>"
+    ),
+    "ticker": page(TITLE + "<p style='white-space:nowrap;margin-left:-70px'>" + "ON SALE • " * 9 + "</p>"),
+    "turned-away": page(TITLE + "<p style='transform:rotateY(180deg);backface-visibility:hidden'>The back of it</p>"),
+    "fetched": page(
+        "<h1 id=t>{{ x }}</h1><script>(async()=>{for(let n=0;n<15;n++)await (await fetch('assets/style.txt?'+n)).text();t.textContent='Ready now'})()</script>"
+    ),
+    "typed-slowly": page(
+        "<h1 id=t>{{</h1><script>let n=0;const i=setInterval(()=>{t.textContent=++n<20?'{{ '+n:'Typed out';n<20||clearInterval(i)},180)</script>"
+    ),
     "no-doctype": "<meta name=card-size content=600x400><h1 style='margin:40px'>Café olé</h1>",
 }

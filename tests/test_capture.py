@@ -217,3 +217,51 @@ def test_no_browser_is_exit_3_with_the_install_command(cardgate, write):
 def test_the_browser_is_found_without_a_path(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", "")
     assert find_browser("", tmp_path).is_file()
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        "section:not(.active){display:none}",
+        "section{position:absolute;opacity:0}section.active{opacity:1}",
+        "main{display:flex;width:600px;overflow:hidden}section{flex:none}",
+        "main{transform:scale(.4)}",
+    ],
+)
+def test_every_slide_of_a_web_carousel_is_captured_without_the_pages_buttons(cardgate, write, tmp_path, style):
+    slides = "".join(
+        f"<section class='{name}' style='background:{color}'>{TITLE}</section>"
+        for name, color in (("active", "#fee"), ("", "#eef"))
+    )
+    button = "<button style='position:fixed;inset:0;background:#000'>Download</button>"
+    write(
+        "cards/a.html", page(f"<main>{slides}</main>{button}", "section{width:600px;height:400px;padding:40px}" + style)
+    )
+    run = cardgate("render", "--selector", "section", "--format", "json")
+    corners = [Image.open(tmp_path / "out" / card["image"]).getpixel((590, 390)) for card in run.report["cards"]]
+    assert (run.code, corners) == (0, [(255, 238, 238), (238, 238, 255)])
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        page(TITLE + "<p class=a style='top:200px;opacity:0;transition:opacity .3s'>A tooltip</p>"),
+        page(TITLE + "<img src=assets/a.gif>"),
+        page(
+            TITLE,
+            "@font-face{font-family:Own;src:url(assets/a.ttf);font-display:optional}h1{font-family:Own,monospace}",
+        ),
+    ],
+    ids=["transition", "gif", "optional-font"],
+)
+def test_identical_cards_give_identical_images(cardgate, write, tmp_path, html):
+    write(
+        "cards/assets/a.ttf",
+        Path(subprocess.check_output(["fc-match", "-f", "%{file}", "DejaVu Serif"], text=True)).read_bytes(),
+    )
+    first, *rest = (Image.new("RGB", (50, 50), (level, 0, 0)) for level in range(0, 250, 10))
+    first.save(tmp_path / "cards/assets/a.gif", save_all=True, append_images=rest, duration=20, loop=0)
+    for number in range(12):
+        write(f"cards/{number}.html", html)
+    run = cardgate("render", "--jobs", "1", "--format", "json")
+    assert (run.code, len({card["sha256"] for card in run.report["cards"]})) == (0, 1)

@@ -55,6 +55,10 @@ def test_a_printed_frame_value_must_be_visible(post):
     assert post("<p hidden>{{ frame.badge }}</p>")[0]["frame-text"]["field"] == "frame.badge"
 
 
+def test_invisible_data_fails(post):
+    assert post("<p style='visibility:hidden'>{{ frame.footer }}</p>")[0]["hidden"]["field"] == "frame.footer"
+
+
 def test_data_is_never_decoration(post):
     ghost = "<p class=a style='top:100px;font-size:150px;opacity:.05'>%s</p>"
     assert post(ghost % "NEW") == [{}, {}, {}]

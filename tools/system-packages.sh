@@ -2,7 +2,7 @@
 # Installs what the demo and the tests need from the system, on Debian. Elsewhere it says what to run.
 set -eu
 
-packages="chromium-headless-shell fonts-inter fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji fonts-dejavu-core fonts-liberation"
+packages="chromium-headless-shell fontconfig fonts-inter fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji fonts-dejavu-core fonts-liberation"
 
 if [ "$(. /etc/os-release 2>/dev/null && echo "$ID")" != debian ]; then
   echo "cardgate needs Chromium, Chrome or Edge. Its tests also need the Inter, Noto, DejaVu and Liberation fonts."

@@ -3,6 +3,7 @@
 import functools
 import io
 import mimetypes
+import re
 import stat
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote, unquote, urlsplit
@@ -21,6 +22,8 @@ DOMAIN = "card.localhost"
 
 _TYPES = mimetypes.MimeTypes()  # Python's own table, so that every machine answers alike
 _EXTRA_TYPES = {".webp": "image/webp", ".avif": "image/avif", ".mjs": "text/javascript"}
+_OPTIONAL_FONT = re.compile(rb"font-display\s*:\s*(?:optional|fallback)")
+_ANIMATED = re.compile(rb"GIF8|\x89PNG.{0,200}acTL|RIFF.{0,4000}ANIM\x06|....ftypavis", re.DOTALL)
 _CHECKED_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "ICO")
 _image_problems: dict[str, str] = {}  # by digest, so that a shared photo is decoded once
 
@@ -56,21 +59,21 @@ class Assets:
             if url.startswith("/"):
                 path = _locate(page, url)
                 body = path.read_bytes()
-                digest = _file_digest(path, _identity(path))
                 content_type = _EXTRA_TYPES.get(path.suffix.lower()) or _TYPES.guess_type(path.name)[0] or ""
             else:
                 fetched = self.remote.get(url, kind)
                 if kind in ("stylesheet", "script") and fetched.url != url and "<" not in fetched.url:
                     return Asset(b"", "", sha256(fetched.body), moved_to=fetched.url)
-                body, content_type, digest = fetched.body, fetched.content_type, sha256(fetched.body)
+                body, content_type = fetched.body, fetched.content_type
         except InputError as error:
             return Asset(b"", "", "", str(error))
         except OSError as error:
             return Asset(b"", "", "", f"It cannot be read: {error.strerror}. Check its permissions.")
+        digest = sha256(body)
         problem = _problem(body, digest, content_type, kind)
         if problem and not url.startswith("/"):
             self.remote.forget(url)
-        return Asset(body, content_type, digest, problem)
+        return Asset(*((body, content_type) if problem else _steadied(body, content_type, kind)), digest, problem)
 
     def unchanged(self, page: Page, loaded: LoadedAsset) -> bool:
         if not loaded.url.startswith("/"):
@@ -131,18 +134,33 @@ def _problem(body: bytes, digest: str, content_type: str, kind: str) -> str:
     return _image_problems[digest]
 
 
+def _steadied(body: bytes, content_type: str, kind: str) -> tuple[bytes, str]:
+    """Without what would make the picture depend on timing."""
+    if kind == "stylesheet":
+        return _OPTIONAL_FONT.sub(b"font-display:swap", body), content_type
+    if kind != "image" or not _ANIMATED.match(body):
+        return body, content_type
+    from PIL import Image
+
+    first_frame = io.BytesIO()
+    Image.open(io.BytesIO(body)).convert("RGBA").save(first_frame, "png", compress_level=1)
+    return first_frame.getvalue(), "image/png"
+
+
 def _image_problem(body: bytes, content_type: str) -> str:
     from xml.parsers import expat
 
     from PIL import Image
 
     try:
-        if "svg" in content_type:
-            expat.ParserCreate().Parse(body, True)
+        if "svg" in content_type:  # only its structure is checked, so any encoding that extends ASCII will do
+            expat.ParserCreate("ISO-8859-1" if b"\0" not in body[:4] else None).Parse(
+                body.removeprefix(b"\xef\xbb\xbf"), True
+            )
         else:
             with Image.open(io.BytesIO(body), formats=_CHECKED_FORMATS) as image:
                 image.draft("L", (1, 1))  # a JPEG is read to its end at a fraction of the cost
                 image.load()
-    except (OSError, SyntaxError, ValueError, expat.ExpatError, Image.DecompressionBombError):
+    except (OSError, LookupError, SyntaxError, ValueError, expat.ExpatError, Image.DecompressionBombError):
         return "It is corrupt, cut short or not a picture. Export it again."
     return ""

@@ -29,7 +29,7 @@ class Inspection(Struct, frozen=True):
     spare_images: list[str]  # on elements that are not shown
 
 
-def finished_survey(seen: Inspection, refused: Iterable[FailedAsset], html: str) -> Survey:
+def finished_survey(seen: Inspection, refused: Iterable[FailedAsset], html: str, *, font_files: bool) -> Survey:
     spare = set(map(short_url, seen.spare_images)) - {short_url(picture.url) for picture in seen.survey.pictures}
     failed = {
         asset.url: asset
@@ -39,13 +39,16 @@ def finished_survey(seen: Inspection, refused: Iterable[FailedAsset], html: str)
     }
     for url in map(short_url, seen.broken_images):
         failed.setdefault(url, FailedAsset("image", url, "It has no picture in it. Check its source."))
-    if not any(asset.kind == "font" for asset in failed.values()):
+    # A face whose only source is local() was never a file.
+    not_installed = seen.broken_fonts if "local(" in html and not font_files and "base64" not in html else []
+    if not not_installed and not any(asset.kind == "font" for asset in failed.values()):
         for family in seen.broken_fonts:
             failed[family] = FailedAsset("font", family, "Its file is corrupt or not a font. Replace the file.")
     return replace(
         seen.survey,
         failed=[replace(asset, url=redact(url)) for url, asset in sorted(failed.items())],
         pictures=[replace(picture, url=redact(short_url(picture.url))) for picture in seen.survey.pictures],
+        unavailable_fonts=[*seen.survey.unavailable_fonts, *not_installed],
         errors=[_judged(error, html) for error in seen.survey.errors],
     )
 

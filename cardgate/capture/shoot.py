@@ -40,7 +40,9 @@ async def shoot(tab: Tab, recipe: Recipe, assets: Assets, environment: Environme
     seen = _inspection.decode(await tab.call("survey", generated=generated, frame=size.pixels))
     stencil = await tab.screenshot(region)
 
-    survey = finished_survey(seen, tab.refused, page.html)
+    survey = finished_survey(
+        seen, tab.refused, page.html, font_files=any(each.kind == "font" for each in tab.assets.values())
+    )
     if region:
         survey = msgspec.structs.replace(survey, viewport=region[2:])
     if needs_encoding(image, page.card.target):
@@ -74,6 +76,9 @@ async def _settle(tab: Tab, recipe: Recipe) -> None:
 
 async def _ready(tab: Tab, recipe: Recipe) -> Json:
     await _settle(tab, recipe)
+    if recipe.page.selector:
+        await tab.call("select", selector=recipe.page.selector, match=recipe.match)
+        await _settle(tab, recipe)  # a slide that was hidden has not loaded its pictures
     found: Json = await tab.call("freeze", selector=recipe.page.selector, match=recipe.match)
     return found
 
@@ -98,7 +103,9 @@ async def _frame_selection(
     """The size and region of the selected element, reloading if it needs more room or a higher scale."""
     page, stated = recipe.page, recipe.page.card.size
     if not found["rect"]:
-        raise InputError(f'the card selector "{page.selector}" matches nothing that is shown. Correct the selector.')
+        raise InputError(
+            f'the card selector "{page.selector}" matches nothing that can be shown. Correct the selector.'
+        )
     if found["matches"] > 1 and not recipe.splits:
         raise InputError(f'"{page.selector}" matches {found["matches"]} cards on one slide. Give each its own slide.')
     left, top, width, height = map(round, found["rect"])

@@ -44,7 +44,7 @@ class Studio:
         for tries_left in reversed(range(_TRIES)):
             connection, environment = await self._browser()
             try:
-                return await self._capture(connection, environment, recipe, assets, deadline)
+                return await self._capture(connection, environment, recipe, assets, deadline, tries_left == _TRIES - 1)
             except TimeoutError:
                 if not await self._responds(connection):
                     self.close()
@@ -55,7 +55,7 @@ class Studio:
                 if not tries_left or not (connection.closed or tries_left == _TRIES - 1):
                     raise UnverifiedError(f"{error}. Look for a script that uses too much memory.") from None
             except ProtocolError as error:
-                raise UnverifiedError(f"the browser could not capture it: {error}.") from None
+                raise UnverifiedError(f"the browser could not capture it: {str(error).rstrip('.')}.") from None
         raise UnverifiedError(
             f"it was not ready after {deadline:g} s. Look for an endless script, or a cardReady that never comes true, "
             "or raise `deadline` in cardgate.toml."
@@ -73,14 +73,20 @@ class Studio:
         self._running, self._process, self._idle = None, None, []
 
     async def _capture(
-        self, connection: Connection, environment: Environment, recipe: Recipe, assets: Assets, deadline: float
+        self,
+        connection: Connection,
+        environment: Environment,
+        recipe: Recipe,
+        assets: Assets,
+        deadline: float,
+        first_try: bool,
     ) -> Evidence:
         from cardgate.capture.shoot import shoot
         from cardgate.capture.tab import Tab
 
         self._idle = [tab for tab in self._idle if tab.alive]
         async with asyncio.timeout(_LAUNCH_SECONDS):
-            tab = self._idle.pop() if self._idle else await Tab.open(connection)
+            tab = self._idle.pop() if self._idle and first_try else await Tab.open(connection)
         try:
             async with asyncio.timeout(deadline):
                 evidence = await shoot(tab, recipe, assets, environment)

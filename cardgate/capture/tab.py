@@ -23,7 +23,20 @@ COLOR_SCHEME = "light"
 
 T = TypeVar("T")
 
-_SCRIPTS = ("watch", "tree", "settle", "context", "walk", "glyphs", "fonts", "stencil", "elements", "survey")
+_SCRIPTS = (
+    "watch",
+    "tree",
+    "fit",
+    "settle",
+    "select",
+    "context",
+    "walk",
+    "glyphs",
+    "fonts",
+    "stencil",
+    "elements",
+    "survey",
+)
 _KINDS = {"Image": "image", "Font": "font", "Stylesheet": "stylesheet", "Script": "script", "Document": "page"}
 _KINDS |= {"XHR": "data", "Fetch": "data", "Media": "video"}
 _PAINTED_KINDS = ("Image", "Font", "Stylesheet")
@@ -91,9 +104,7 @@ class Tab:
         if error:
             problem = (result.description or error.text).partition("\n")[0]
             if bad := re.search(r": '(.*)' is not a valid selector", problem):
-                raise InputError(
-                    f'"{bad[1]}" is not a CSS selector. Correct it in the page, the option or cardgate.toml.'
-                )
+                raise InputError(f'"{bad[1]}" is not a CSS selector. Correct it in the page, option or config.')
             raise ProtocolError(problem)
         return result.value
 
@@ -121,6 +132,8 @@ class Tab:
         reuse = self._reusable and not self.requests and url == self._url
         self._job, self._url, self._reusable = (recipe, assets), url, not recipe.scripted
         self.requests, self.assets, self.refused = 0, {}, []
+        if reuse:  # first, or the next card would start out in the stencil's styles
+            self.post(runtime.evaluate("__cardgate.removeStencil()"))
         await self._until_loaded(
             page.set_document_content(page.FrameId(self._target), recipe.page.html) if reuse else page.navigate(url)
         )

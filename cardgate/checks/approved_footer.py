@@ -7,7 +7,7 @@ from dataclasses import replace
 import msgspec
 
 from cardgate.checks.check import Answer, Check, Reading, Undecided
-from cardgate.checks.footer_match import NEAR_MISS, footer_fields
+from cardgate.checks.footer_match import NEAR_MISS
 from cardgate.checks.held import ApprovedFooter, Held, other_environment
 from cardgate.checks.lineup import Member
 from cardgate.checks.passages import quoted
@@ -20,7 +20,7 @@ _TYPO = 2  # characters; a short footer with this few wrong is a near miss too
 
 def approval(member: Member, environment: Environment) -> ApprovedFooter:
     assert member.footer
-    data = {name: member.card.printed[name] for name in sorted(footer_fields(member))}
+    data = {name: member.card.printed[name] for name in sorted(member.footer_fields)}
     return ApprovedFooter(member.card.id, data, sorted(_given(member)), environment, member.footer)
 
 
@@ -58,7 +58,7 @@ def _given(member: Member) -> dict[str, str]:
 def _same_data(approved: ApprovedFooter, member: Member) -> bool:
     given = _given(member)
     unchanged = all(given.get(name) == value for name, value in approved.data.items())
-    return unchanged and set(footer_fields(member)) <= set(approved.given)
+    return unchanged and set(member.footer_fields) <= set(approved.given)
 
 
 def _near_miss(approved: ApprovedFooter, member: Member) -> bool:

@@ -24,7 +24,9 @@ def measure(subject: Subject) -> Reading | None:
         part = passage(subject, lost)
         count = f"{len(lost)} of its {in_footer.sum()} characters"
         findings.append(
-            part.finding(f"The footer is not whole: {count} cannot be read, at {part.quote}. Make room for it.")
+            part.finding(
+                f"The footer is not whole: {count} cannot be read, at {part.quote}. The findings above say why."
+            )
         )
     return Reading(len(lost), "at most", 0, "glyphs lost", findings)
 

@@ -1,7 +1,6 @@
 """Slides of a post that have the same footer data have the same footer."""
 
 import difflib
-import re
 from dataclasses import replace
 
 import msgspec
@@ -13,11 +12,13 @@ from cardgate.measure.footer import drift
 from cardgate.results import Finding
 
 NEAR_MISS = 0.85  # with no data to go by, footers this alike were meant to be the same
+_MOST_COMPARED = 32  # slides, spread over the post
 
 
 def measure(lineup: Lineup) -> Reading | None:
     member, most = lineup.member, lineup.limits.max_footer_drift
     others = [other for other in lineup.others if other.footer]
+    others = others[:: len(others) // _MOST_COMPARED + 1]
     if member.footer_waived or not (member.footer or others):
         return None
     if not member.footer:
@@ -26,7 +27,7 @@ def measure(lineup: Lineup) -> Reading | None:
             'Add it, or opt out with <meta name="card-footer" content="none">.'
         )
         return Reading(1, "at most", most, "em", [Finding("", "P2", message, element="footer")])
-    fields = {name for each in (member, *others) for name in footer_fields(each)}
+    fields = {name for each in (member, *others) for name in each.footer_fields}
     peers = [
         (drift(member.footer, each.footer), each) for each in others if each.footer and _alike(member, each, fields)
     ]
@@ -45,14 +46,6 @@ def measure(lineup: Lineup) -> Reading | None:
     message = f"The footer {quoted(member.footer.text)} {fault}. Print it from the same data, in the same style."
     finding = Finding("", "P2", message, member.footer.text, member.footer.box, element="footer")
     return Reading(change, "at most", most, "em", [finding])
-
-
-def footer_fields(member: Member) -> list[str]:
-    text = member.footer.text.casefold() if member.footer else ""
-    values = {name: " ".join(value.casefold().split()) for name, value in member.card.printed.items()}
-    return [
-        name for name, value in values.items() if value in text and re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text)
-    ]
 
 
 def _alike(a: Member, b: Member, fields: set[str]) -> bool:

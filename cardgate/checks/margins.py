@@ -4,6 +4,7 @@ import numpy as np
 
 from cardgate.checks.check import Check, Reading
 from cardgate.checks.passages import passage
+from cardgate.checks.room import make_room
 from cardgate.checks.specimen import specimen
 from cardgate.checks.subject import Subject
 from cardgate.measure.bands import SIDES, clearances, find_bands
@@ -25,7 +26,8 @@ def measure(subject: Subject) -> Reading | None:
                 continue
             close = passage(subject, members[band.members[gaps < limits.margin]])
             fault = f"is {gaps.min():g} px from" if gaps.min() > 1 else "touches"
-            cure = close.shorten("move it in") if side != "top" else "Move it down."
+            cure = make_room(subject) if side == "bottom" else close.shorten("move it in")
+            cure = "Move it down." if side == "top" else cure
             message = (
                 f"{close.quote} {fault} the {side} edge (band {number} of {len(bands)}, "
                 f"y {band.box[1]}-{band.box[3]}); "

@@ -2,6 +2,7 @@
 
 from cardgate.checks.check import Check, Reading
 from cardgate.checks.passages import passages
+from cardgate.checks.room import make_room
 from cardgate.checks.specimen import HEIGHT, specimen
 from cardgate.checks.subject import Subject
 from cardgate.measure.bands import SIDES, clearances
@@ -16,7 +17,7 @@ def measure(subject: Subject) -> Reading:
     for passage in passages(subject, lost):
         room = clearances(sight.glyphs.box[passage.glyphs], width, height).min(axis=0)
         side, pixels = SIDES[room.argmin()], round(-room.min() / subject.scale)
-        cure = passage.shorten("make room by shortening the text above it" if side == "bottom" else "move it in")
+        cure = make_room(subject) if side == "bottom" else passage.shorten("move it in")
         fault = "is cut off by" if sight.inked[passage.glyphs].any() or not passage.whole else "lies wholly beyond"
         where = f"y {passage.box[1]}-{passage.box[3]}, {pixels} px over"
         findings.append(passage.finding(f"{passage.quote} {fault} the {side} edge ({where}). {cure}"))

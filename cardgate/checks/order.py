@@ -58,7 +58,10 @@ def item_boxes(subject: Subject, group: list[int]) -> list[Box | None]:
     for index, element in zip(group, elements, strict=True):
         own = sight.glyphs.where(lambda run: index in run.items) & sight.content  # noqa: B023
         if own.any():
-            inks.append(union(sight.ink[own & shown]) if (own & shown).any() else None)
+            seen = sight.ink[own & shown]
+            # An item that wraps into the next column is placed by its first part.
+            first = seen[((seen[:, :2] < element[2:]) & (seen[:, 2:] > element[:2])).all(axis=1)]
+            inks.append(union(first if len(first) else seen) if len(seen) else None)
         else:  # a picture, or a dot
             left, top, right, bottom = element
             inks.append(element if right >= 0 and bottom >= 0 and left <= width and top <= height else None)

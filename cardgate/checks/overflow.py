@@ -8,6 +8,7 @@ from cardgate.measure.shapes import area, intersection
 from cardgate.results import Finding
 
 _SMALL = 0.1  # of the card's area: a logo, an avatar or a QR code, which must be whole
+_ICON = 16
 _SMALL_LOSS, _LARGE_LOSS = 0.1, 0.6
 
 
@@ -16,13 +17,15 @@ def measure(subject: Subject) -> Reading:
     findings = []
     for picture in subject.survey.pictures:
         whole = area(picture.box)
-        if picture.background or picture.floating or "overflow" in picture.allow or whole < 16:
+        if picture.background or picture.floating or "overflow" in picture.allow:
             continue
-        lost = 1 - area(intersection(picture.box, (0, 0, width, height))) / whole
+        left, top, right, bottom = picture.box
+        squashed = picture.url and not whole and max(right - left, bottom - top) > _ICON
+        if whole < _ICON and not squashed:
+            continue
+        lost = 1 - area(intersection(picture.box, (0, 0, width, height))) / max(whole, 1)
         if lost > (_SMALL_LOSS if whole < _SMALL * width * height else _LARGE_LOSS):
-            message = (
-                f"The page overflows, and {lost:.0%} of {picture.element} is off the card. Shorten what precedes it."
-            )
+            message = f"The page overflows, and {lost:.0%} of {picture.element} is lost. Shorten what precedes it."
             findings.append(Finding("", "P2", message, picture.url, picture.box, "", picture.element))
     return counted(findings, "pictures lost")
 

@@ -27,6 +27,7 @@ class Passage:
     field: str
     characters: int
     whole: bool  # all of its paragraph is affected
+    leading: bool  # only its start is, which shorter copy would not move
 
     @property
     def quote(self) -> str:
@@ -36,7 +37,7 @@ class Passage:
         return Finding("", priority, message, self.text, self.box, self.field, self.element)
 
     def shorten(self, otherwise: str) -> str:
-        if self.whole:
+        if self.whole or self.leading:
             return f"{otherwise[0].upper()}{otherwise[1:]}."
         return f"Shorten it by about {self.characters} character{'s' * (self.characters != 1)}, or {otherwise}."
 
@@ -66,9 +67,11 @@ def passage(subject: Subject, members: Indexes) -> Passage:
         end += 1
     words = "".join(text[index] for index in range(start, end) if paragraph[index]).strip()
     characters = sum(1 + text[index].endswith(" ") for index in members)
-    whole = len(members) >= paragraph.sum()
+    own = np.flatnonzero(paragraph)
+    whole, leading = len(members) >= len(own), bool(first == own[0] and last < own[-1])
+    words = "…" * bool(start > own[0] and not text[start - 1].endswith(" ")) + words
     field = field_of(subject, run.text)
-    return Passage(members, words, union(subject.sight.ink[members]), run.element, field, characters, bool(whole))
+    return Passage(members, words, union(subject.sight.ink[members]), run.element, field, characters, whole, leading)
 
 
 def field_of(subject: Subject, text: str) -> str:

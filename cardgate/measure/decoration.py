@@ -20,6 +20,7 @@ _SOFT_ALLOWANCE = 1.5  # such text is still a ghost at this many times the faili
 _INVISIBLE = 1.03  # a contrast that nobody would choose
 _BLEED = 8  # pixels from a side within which text is running off it
 _ORDINAL = re.compile(r"(?:#|№|no\.?\s*)?(?:\d{1,2}|[ivx]{1,4})\.?", re.IGNORECASE)
+_SEPARATOR = re.compile(r"[•·/|*—–+\u2190-\u2bff\U0001f300-\U0001faff]")
 _FIGURE = re.compile(r"\d\s*[%x×+kKmM]|[$€£¥₹]|\d[\d\s().,-]{5,}")
 
 
@@ -121,7 +122,12 @@ class _Candidate:
 
     def _is_ticker(self) -> bool:
         """A phrase that repeats off the edge of the card loses nothing there."""
-        return self.bleeds and not self.run.heading and self._repeats()
+        run = self.run
+        banner = run.floating or run.animated or _SEPARATOR.search(self._paragraph())
+        if not (self.bleeds and banner) or run.heading or run.footer or len(set(run.lines)) > 1:
+            return False
+        _, top, _, bottom = union(self.glyphs.box[self.own])
+        return bottom > 0 and top < self.looks.frame[1] and self._repeats()
 
     def _is_echo(self) -> bool:
         """A copy of the same words just behind them, as a shadow or a glitch."""
@@ -159,8 +165,11 @@ class _Candidate:
     def _said_elsewhere(self) -> bool:
         return letters(self.text) in letters("".join(compress(self.glyphs.text, self._others())))
 
+    def _paragraph(self) -> str:
+        return "".join(run.text for run in self.glyphs.runs if run.block == self.run.block)
+
     def _repeats(self) -> bool:
-        words = letters("".join(run.text for run in self.glyphs.runs if run.block == self.run.block))
+        words = letters(self._paragraph())
         twins = sum(run.text == self.run.text and run.element == self.run.element for run in self.glyphs.runs)
         period = words.find(words[: len(words) // 2], 1)
         return twins >= 3 or (period >= 2 and words[period:] == words[:-period] and not words.isdigit())

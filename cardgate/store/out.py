@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from cardgate.cards import Card, file_name
+from cardgate.cards import EXTENSIONS, Card, file_name
 from cardgate.errors import UnverifiedError, UsageError
 from cardgate.evidence import Evidence, Observation
 from cardgate.results import CardResult, Report, StoredFile
@@ -20,7 +20,6 @@ REPORT = "report.json"
 PAGE = "index.html"
 
 LISTING_LIMIT = 1_000_000_000  # the manifest and the report grow with the number of cards
-_EXTENSIONS = {"png": "png", "jpeg": "jpg", "webp": "webp"}
 _observation = msgspec.json.Decoder(Observation)
 
 
@@ -103,7 +102,7 @@ def save(out: Path, card: Card, evidence: Evidence, key: str) -> Capture:
     steps = enumerate(evidence.step_images, 1)
     return Capture(
         key,
-        files.write(out, f"images/{name}.{_EXTENSIONS[card.target.format]}", evidence.image),
+        files.write(out, f"images/{name}.{EXTENSIONS[card.target.format]}", evidence.image),
         files.write(out, f"evidence/{name}.stencil.png", evidence.stencil),
         files.write(out, f"evidence/{name}.survey.json", msgspec.json.encode(evidence.observation)),
         tuple(files.write(out, f"evidence/{name}.step-{number}.png", image) for number, image in steps),

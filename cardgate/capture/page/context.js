@@ -3,7 +3,7 @@
 const IDENTITY = [1, 0, 0, 1];
 const UNBOUNDED = 1e6;
 const CODE_TAGS = new Set(["code", "pre", "kbd", "samp", "tt", "var"]);
-const QUOTING_TAGS = new Set(["blockquote", "figure", "li"]); // a <footer> in one of these is an attribution
+const QUOTING_TAGS = ["blockquote", "figure", "li"]; // a <footer> in one of these is an attribution
 const SIDES = ["Top", "Right", "Bottom", "Left"];
 const CORNERS = ["TopLeft", "TopRight", "BottomRight", "BottomLeft"];
 
@@ -26,7 +26,8 @@ function matrixOf(element, style, outer) {
     const screen = element.getScreenCTM?.();
     return screen ? [screen.a, screen.b, screen.c, screen.d].map((value) => value * outer.view.scale) : outer.matrix;
   }
-  const own = style.display === "inline" && element.namespaceURI !== SVG ? null : ownMatrix(style);
+  const transformable = style.display !== "inline" || element.namespaceURI === SVG || element.localName === "iframe";
+  const own = transformable ? ownMatrix(style) : null;
   return own ? multiply(outer.matrix, own) : outer.matrix;
 }
 
@@ -95,6 +96,7 @@ function isHelper(element, style, floating) {
   if (style.textIndent === "100%" && style.overflow === "hidden") return true;
   if (!floating && style.overflow === "visible") return false;
   const rect = element.getBoundingClientRect();
+  if (style.transform !== "none" || style.translate !== "none") return false; // moved there, and meant to come back
   if (style.overflow !== "visible" && rect.width <= 2 && rect.height <= 2) return true;
   if (!floating || element === notes.card) return false;
   const card = notes.card.getBoundingClientRect();
@@ -120,6 +122,8 @@ function enter(element, style, outer, found) {
   if (isHelper(element, style, floating)) return null;
   const tag = element.localName;
   const context = { ...outer, matrix: matrixOf(element, style, outer) };
+  const [a, b, c, d] = context.matrix;
+  if (a * d < b * c && style.backfaceVisibility === "hidden") return null; // turned away
   applyEffects(context, style);
   if (style.filter !== "none" || style.backdropFilter !== "none") found.filtered.push(element);
   if (!/^(inline|contents|ruby)/.test(style.display) || tag === "text") context.block = found.blocks++;
@@ -145,7 +149,7 @@ function enter(element, style, outer, found) {
   context.ariaHidden ||= element.getAttribute("aria-hidden") === "true";
   context.code ||= CODE_TAGS.has(tag);
   context.cell ||= tag === "td";
-  context.quoting ||= QUOTING_TAGS.has(tag) && element !== notes.card;
+  context.quoting ||= QUOTING_TAGS.includes(tag) && element !== notes.card;
   context.footer ||= tag === "footer" && !context.quoting;
   context.slideNumber ||= element.hasAttribute("data-slide-number");
   if (/^h[1-6]$/.test(tag)) context.heading = Number(tag[1]);
@@ -155,7 +159,7 @@ function enter(element, style, outer, found) {
 
 function allowFor(element, context, found) {
   if (element === document.body || element === document.documentElement) return; // there is no global override
-  const marked = (element.getAttribute("data-allow") ?? "").split(/[\s,]+/).filter(Boolean);
+  const marked = (element.getAttribute("data-allow") ?? "").toLowerCase().split(/[\s,]+/).filter(Boolean);
   const allowances = [
     ...marked.map((check) => ({ check, selector: nameOf(element), declared: "markup" })),
     ...found.allow.filter(({ selector }) => element.matches(selector)).map((each) => ({ ...each, declared: "config" })),

@@ -1,7 +1,7 @@
 // Brings the card to the frame that gets published.
 
 const SCRIPT_PATIENCE = 3000; // ms for scripts that draw without saying when they are done
-const FIT_SLACK = 0.3; // em: tight leading lets a line's box, though not its ink, stand out of the element
+const STILL_TYPING = 600; // ms since the words last changed; until then they are never cut short
 
 const nextFrame = () => new Promise(native.requestAnimationFrame);
 
@@ -9,8 +9,10 @@ let notes; // what settling learned about this document, for the survey
 
 async function waitForScripts() {
   const start = performance.now();
+  let [words, changed] = ["", start];
   for (;;) {
     await nextFrame();
+    if (words !== (words = document.documentElement.textContent)) changed = performance.now();
     if (window.cardReady?.then) {
       const reject = (reason) => activity.errors.push({ message: String(reason) });
       await window.cardReady.then(null, reject);
@@ -18,7 +20,7 @@ async function waitForScripts() {
     }
     if (window.cardReady === false && !activity.errors.length) continue;
     if (!activity.pending.size) return;
-    if (window.cardReady === true || performance.now() - start > SCRIPT_PATIENCE) {
+    if (window.cardReady === true || (performance.now() - start > SCRIPT_PATIENCE && performance.now() - changed > STILL_TYPING)) {
       notes.settled = false;
       activity.pending.clear();
       return;
@@ -53,13 +55,21 @@ function endAnimations(roots) {
   return changed;
 }
 
+// A late "optional" font is dropped in silence, and only a new rule brings it back.
+function insistOnFonts(sheet) {
+  eachRule(sheet, (rule, index, holder) => {
+    if (rule.type !== CSSRule.FONT_FACE_RULE || !/font-display: (optional|fallback)/.test(rule.cssText)) return;
+    holder.deleteRule(index);
+    holder.insertRule(rule.cssText.replace(/font-display: \w+/, "font-display: swap"), index);
+  });
+}
+
 async function loadEverything(roots) {
   const documents = roots.filter((root) => root.fonts);
   const images = selectAll(roots, "img");
   for (const image of images) if (image.loading === "lazy") image.loading = "eager";
   for (const each of documents) {
-    // A late "optional" font would be dropped in silence.
-    for (const face of each.fonts) if (face.display === "optional" || face.display === "fallback") face.display = "swap";
+    if (each.fonts.size) [...each.styleSheets].forEach(insistOnFonts);
     each.documentElement?.getBoundingClientRect(); // layout starts font loads
   }
   await Promise.all([...documents.map((each) => each.fonts.ready), ...images.map(loaded)]);
@@ -70,52 +80,8 @@ function loaded(image) {
   return image.complete || new Promise((done) => ["load", "error"].forEach((type) => image.addEventListener(type, done)));
 }
 
-// How many characters must go for the rest to fit, found by trying: from a word that is too wide, else from the end.
-function excessOf(element, overflow) {
-  const walker = element.ownerDocument.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  const wide = element.scrollWidth > element.clientWidth + 1;
-  let longest = { text: "" };
-  while (walker.nextNode()) {
-    for (const part of walker.currentNode.data.matchAll(wide ? /\S+/g : /\S[^]*/g)) {
-      if (part[0].length > longest.text.length) longest = { node: walker.currentNode, text: part[0], start: part.index };
-    }
-  }
-  const { node, text, start } = longest;
-  if (!node) return { text, excess: 0 };
-  const whole = node.data;
-  let kept = 0;
-  for (let tooMany = text.length; tooMany - kept > 1; ) {
-    const middle = (kept + tooMany) >> 1;
-    node.data = whole.slice(0, start + middle) + whole.slice(start + text.length);
-    if (overflow()) tooMany = middle;
-    else kept = middle;
-  }
-  node.data = whole;
-  return { text: text.replace(/\s+/g, " ").trim(), excess: text.length - kept };
-}
-
-function shrinkToFit(element) {
-  const start = parseFloat(styleOf(element).fontSize);
-  const overflowAt = (size) => {
-    if (size !== start) element.style.setProperty("font-size", `${size}px`, "important");
-    const tall = element.scrollHeight - element.clientHeight - FIT_SLACK * size;
-    return Math.max(0, tall, element.scrollWidth - element.clientWidth - 1);
-  };
-  if (!overflowAt(start)) return;
-  let fits = Math.min(start, parseFloat(element.dataset.fit) || start);
-  for (let tooBig = start; tooBig - fits > 1; ) {
-    const middle = Math.round((fits + tooBig) / 2);
-    if (middle >= tooBig) break;
-    if (overflowAt(middle)) tooBig = middle;
-    else fits = middle;
-  }
-  const overflow = Math.ceil(overflowAt(fits));
-  notes.fits.push({ node: element, start, end: fits, overflow, excess: 0, ...(overflow && excessOf(element, () => overflowAt(fits))) });
-}
-
 async function settle({ scripted }) {
   if (notes?.root !== document.documentElement) {
-    if (notes && !scripted) removeStencil(); // a reused document still has the last card's
     notes = { root: document.documentElement, fits: [], animated: new WeakSet(), settled: true };
   }
   let roots = allRoots();
@@ -139,9 +105,10 @@ function freeze({ selector, match }) {
   const roots = allRoots();
   selectAll(roots, "[data-fit]").forEach(shrinkToFit);
   endAnimations(roots);
-  scrollTo({ left: 0, top: 0, behavior: "instant" });
-  const matches = selector ? [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility()) : [];
+  const matches = selector ? [...document.querySelectorAll(selector)] : [];
   notes.card = selector ? matches[match] : document.documentElement;
-  const rect = selector && notes.card ? notes.card.getBoundingClientRect() : null;
+  if (selector) notes.card?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  scrollTo({ left: 0, top: 0, behavior: "instant" });
+  const rect = selector && notes.card?.checkVisibility() ? notes.card.getBoundingClientRect() : null;
   return { matches: matches.length, rect: rect && [rect.left, rect.top, rect.width, rect.height] };
 }

@@ -15,13 +15,13 @@ const PAINT_ONLY_TEXT = `
 const STENCIL_SHEET = `@layer cardgate {
   *, ::before, ::after, ::marker, ::backdrop { ${PAINT_ONLY_TEXT} }
   :root { color-scheme: light !important; }
-  ::before, ::after { filter: none !important; backdrop-filter: none !important; --cardgate-ink: transparent; }
+  ::before, ::after { filter: none !important; backdrop-filter: none !important; visibility: hidden !important; }
   ::marker { --cardgate-ink: transparent; }
   img, video, canvas, object, embed, input, textarea, select, progress, meter,
   svg :is(path, rect, circle, ellipse, line, polyline, polygon, image, use) { visibility: hidden !important; }
   ${INKS.map((ink, channel) => `
     ::highlight(cardgate-${channel}) { color: ${ink}; }
-    ${["before", "after", "marker"].map((pseudo) => `[${HOST}-${pseudo}="${channel}"]::${pseudo} { --cardgate-ink: ${ink}; }`).join("")}
+    ${["before", "after", "marker"].map((pseudo) => `[${HOST}-${pseudo}="${channel}"]::${pseudo} { --cardgate-ink: ${ink}; visibility: visible !important; }`).join("")}
   `).join("")}
 }`;
 
@@ -37,20 +37,11 @@ function sheetFor(root) {
 }
 
 // A rule of our own for ::first-letter would split every first letter from its word, so the page's are amended.
-function amendFirstLetters(holder) {
-  let rules;
-  try {
-    rules = holder.cssRules ?? holder.styleSheet?.cssRules ?? [];
-  } catch {
-    return; // a stylesheet from another origin
-  }
-  for (const rule of rules) {
+function amendFirstLetters(sheet) {
+  eachRule(sheet, (rule) => {
     if (rule.selectorText?.includes(":first-l")) rule.style.cssText += PAINT_ONLY_TEXT;
-    amendFirstLetters(rule);
-  }
+  });
 }
-
-const force = (element, property, value) => element.style?.setProperty(property, value, "important");
 
 function paintOnlyText(roots, found) {
   // A filter makes a containing block, so one that does nothing stands in for it.

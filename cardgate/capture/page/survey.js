@@ -21,7 +21,7 @@ function inspect({ origin: [x, y], scale, allow, masks, describe }) {
   }
   const boxOf = (element) => boxIn(view, element.getBoundingClientRect());
   const waived = document.querySelector("meta[name='card-footer' i][content='none' i]") || notes.card.dataset?.footer === "none";
-  const footers = [...notes.card.querySelectorAll("footer")].filter((each) => !each.closest("blockquote, figure, li") && wordsOf(each));
+  const footers = [...notes.card.querySelectorAll("footer")].filter((each) => !each.closest(QUOTING_TAGS.join()) && wordsOf(each));
   walked = {
     roots, found,
     survey: {
@@ -33,7 +33,7 @@ function inspect({ origin: [x, y], scale, allow, masks, describe }) {
         .map(({ node, ...sizes }) => ({ element: nameOf(node), text: wordsOf(node), box: boxOf(node), ...sizes })),
       allowances: [...found.allowances.values()],
       errors: activity.errors.slice(0, 10),
-      hidden_headings: found.hiddenHeadings.filter(Boolean),
+      unseen: found.unseen,
       footer: waived ? "waived" : footers.length ? "declared" : "absent",
       settled: notes.settled,
       console_errors: activity.consoleErrors + activity.errors.length,
@@ -135,4 +135,4 @@ async function survey({ generated, frame }) {
   );
 }
 
-Object.defineProperty(window, "__cardgate", { value: { activity, settle, freeze, inspect, survey } });
+Object.defineProperty(window, "__cardgate", { value: { activity, settle, select, freeze, inspect, survey, removeStencil } });

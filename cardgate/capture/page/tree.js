@@ -20,6 +20,18 @@ function allRoots(root = document, found = []) {
   return found;
 }
 
+function eachRule(holder, visit) {
+  let rules;
+  try {
+    rules = holder.cssRules ?? holder.styleSheet?.cssRules ?? [];
+  } catch {
+    return; // a stylesheet from another origin
+  }
+  [...rules].forEach((rule, index) => (visit(rule, index, holder.styleSheet ?? holder), eachRule(rule, visit)));
+}
+
+const force = (element, property, value) => element.style?.setProperty(property, value, "important");
+
 const selectAll = (roots, selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)]);
 
 function nameOf(element) {

@@ -7,7 +7,7 @@ const HOST = "data-cardgate";
 
 function walkCard(view, allow) {
   const found = {
-    texts: [], helpers: [], hosts: [], items: [], pictures: [], filtered: [], elements: [], hiddenHeadings: [], brokenImages: [],
+    texts: [], helpers: [], hosts: [], items: [], pictures: [], filtered: [], elements: [], unseen: [], brokenImages: [],
     groups: new Map(), allowances: new Map(), blocks: 0, allow,
     characters: (notes.card.querySelector("body") ?? notes.card).textContent.length,
   };
@@ -31,7 +31,10 @@ function visit(element, outer, found) {
   const context = enter(element, style, outer, found);
   if (!context) return void found.helpers.push(element);
   const visible = style.visibility === "visible";
-  if (!visible && context.heading === 1 && !outer.heading) found.hiddenHeadings.push(wordsOf(element));
+  if ((!visible || !scaleOf(context.matrix)) && !context.ariaHidden && !context.allow.includes("hidden")) {
+    const text = [...childrenOf(element)].map((child) => (child.nodeType === Node.TEXT_NODE ? child.data : "")).join("").trim();
+    if (text) found.unseen.push({ text: text.replace(/\s+/g, " "), element: nameOf(element), title: context.heading === 1 });
+  }
   if (visible) {
     found.elements.push({ element, style, context });
     noteItem(element, style, context, found);
@@ -158,7 +161,7 @@ function noteItem(element, style, context, found) {
     rank: Number.isNaN(stated) ? found.items.length : stated,
     depth: Number.isNaN(stated) ? undefined : `stated ${context.items.length}`,
     element: nameOf(element),
-    box: boxIn(context.view, element.getBoundingClientRect()),
+    box: boxIn(context.view, element.getClientRects()[0] ?? element.getBoundingClientRect()),
     right_to_left: flow.writingMode === "vertical-rl" || (flow.direction === "rtl" && style.direction === "rtl"),
     allow: context.allow,
   });

@@ -45,6 +45,28 @@ track("setTimeout", "clearTimeout", (delay) => delay <= LONGEST_TIMEOUT, false);
 track("setInterval", "clearTimeout", (delay) => delay < LONGEST_INTERVAL, true);
 track("requestAnimationFrame", "cancelAnimationFrame", () => true, false);
 
+// Data on its way is drawing still to do.
+function whilePending(promise) {
+  const token = {};
+  activity.pending.add(token);
+  return promise.finally(() => activity.pending.delete(token));
+}
+
+for (const [owner, names] of [[window, ["fetch"]], [Response.prototype, ["json", "text", "blob", "arrayBuffer"]]]) {
+  for (const name of names) {
+    const begin = owner[name];
+    owner[name] = function (...values) {
+      return whilePending(begin.apply(this, values));
+    };
+  }
+}
+
+const send = XMLHttpRequest.prototype.send;
+XMLHttpRequest.prototype.send = function (...values) {
+  whilePending(new Promise((done) => this.addEventListener("loadend", done)));
+  return send.apply(this, values);
+};
+
 const attachShadow = Element.prototype.attachShadow;
 Element.prototype.attachShadow = function (options) {
   const root = attachShadow.call(this, options);
