@@ -85,6 +85,17 @@ function clipsWorthLifting(texts, frame) {
   return [...near];
 }
 
+// A copy of an element's words laid over them, as content: attr(data-text) makes. It is looked at as their shadow.
+function isHostsShadow({ pseudo, element, glyphs, run }, texts) {
+  if (!pseudo || !run.floating || glyphs.length < 3) return false;
+  const plain = (words) => words.replace(/\s/g, "").toUpperCase();
+  if (plain(glyphs.map((glyph) => glyph.grapheme).join("")) !== plain(element.textContent)) return false;
+  const own = texts.filter((text) => text.node && element.contains(text.node));
+  if (!own.length || own.some((text) => text.run.alpha < 0.5)) return false;
+  for (const text of own) text.run.outlined = true;
+  return true;
+}
+
 async function undecodable(pictures) {
   const inline = new Set(pictures.filter((each) => each.background && each.url.startsWith("data:")).map((each) => each.url));
   const tries = [...inline].map((url) => Object.assign(new Image(), { src: url }).decode().then(() => [], () => [url]));
@@ -104,7 +115,7 @@ async function survey({ generated, frame }) {
     text.glyphs = [];
     if (text.pseudo) measureGenerated(text, generated[`${text.host} ${text.pseudo}`] ?? []);
     else measureNode(text);
-    if (text.run.font_size < 1) text.glyphs = [];
+    if (text.run.font_size < 1 || isHostsShadow(text, found.texts)) text.glyphs = [];
     splitLines(text, lines);
   }
   survey.stencil_moved = !samePlaces(painted, positions(anchors));
