@@ -1,5 +1,7 @@
 """Errors, split by whose fault they are. Each message names the place and the cure."""
 
+from collections.abc import Iterable
+
 
 class CardgateError(Exception):
     """Anything that is shown as a message rather than a traceback."""
@@ -15,3 +17,18 @@ class InputError(CardgateError):
 
 class UnverifiedError(CardgateError):
     """Something could not be captured, stored or read back, so nothing is known about it."""
+
+
+def nearest(name: str, names: Iterable[str], likeness: float = 0.6) -> str:
+    """The name that a mistyped one was probably meant to be, in any case. Empty when none is close."""
+    import difflib
+
+    by_lower = {other.lower(): other for other in sorted(names) if other != name}
+    close = difflib.get_close_matches(name.lower(), by_lower, 1, likeness)
+    return by_lower[close[0]] if close else ""
+
+
+def did_you_mean(name: str, names: Iterable[str], likeness: float = 0.6, quote: str = '"') -> str:
+    """A sentence to follow another, or nothing."""
+    near = nearest(name, names, likeness)
+    return f" Did you mean {quote}{near}{quote}?" if near else ""

@@ -3,6 +3,7 @@
 import datetime
 import json
 import os
+import select
 import subprocess
 import sys
 import threading
@@ -14,7 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from socketserver import BaseServer
 from subprocess import PIPE
-from typing import Any
+from typing import IO, Any
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct
@@ -23,6 +24,7 @@ from msgspec import Struct
 NOON_ZONE = f"Etc/GMT{datetime.datetime.now(datetime.UTC).hour - 12:+d}"
 TOO_LONG = "Far too long for the card " * 4
 
+_PATIENCE = 120  # seconds
 _TEMPLATE = '<body style="margin:40px;background:#fff;font:28px sans-serif;white-space:nowrap">{{ title }}</body>'
 
 
@@ -116,7 +118,7 @@ class Site:
 
     def run(self, *arguments: str, code: int = 0, **more: Any) -> tuple[str, str]:
         process = self.start(*arguments, **more)
-        out, err = process.communicate()
+        out, err = finish(process)
         assert (process.returncode, "Traceback" in err) == (code, False), out + err
         return out, err
 
@@ -137,8 +139,21 @@ def states(run: dict[str, Any]) -> dict[str, str]:
     return {f"{each['post']}>{each['destination']}": each["state"] for each in run["deliveries"]}
 
 
+def finish(process: subprocess.Popen[str]) -> tuple[str, str]:
+    """Its stdout and stderr. One that does not end is killed, and fails the test."""
+    try:
+        return process.communicate(timeout=_PATIENCE)
+    finally:
+        process.kill()
+
+
+def first_line(pipe: IO[str]) -> str:
+    assert select.select([pipe], [], [], _PATIENCE)[0], "nothing was printed"
+    return pipe.readline()
+
+
 def wait_until(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + _PATIENCE
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)

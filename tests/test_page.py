@@ -207,3 +207,11 @@ def test_a_long_list_is_built_only_as_it_is_scrolled(page, tmp_path, cardgate):
     expect(page.locator(".post").nth(95)).to_be_attached()
     page.get_by_role("searchbox").fill("p1999")
     assert cards_shown(page) == ["p1999"]
+
+
+def test_a_command_is_shown_as_code(page, tmp_path, cardgate):
+    make_project(tmp_path, {"cards/a.yaml": "template: plain\nbaseline: true\ntitle: Hello"})
+    cardgate("render")
+    page.goto((tmp_path / "out/index.html").as_uri() + "#card=a/1@600x400")
+    expect(page.locator(".remark code")).to_have_text("cardgate approve a/1@600x400 --confirm")
+    assert "`" not in page.locator("body").inner_text()

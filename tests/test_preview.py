@@ -2,19 +2,31 @@
 
 # ruff: noqa: F401, F811  (fixtures are imported)
 
+import asyncio
 import http.client
 import json
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
 import pytest
 from page_support import HOSTILE, LONG, PLAIN, accessibility_faults, browser, make_project, page
 from playwright.sync_api import expect
+from publishing_support import finish, first_line
+
+from cardgate.config import Project
+from cardgate.errors import UnverifiedError
+from cardgate.pipeline.drafting import Drafts
+from cardgate.pipeline.rendering import RenderOptions, Session
 
 REJECT = "#card=launch/2@600x400"
+# A shell's background job inherits an ignored SIGINT, and Python then leaves it ignored.
+INTERRUPTIBLE = """import signal, cardgate.cli
+signal.signal(signal.SIGINT, signal.default_int_handler)
+cardgate.cli.main()"""
 
 
 def deck(title):
@@ -24,14 +36,14 @@ def deck(title):
 
 @contextmanager
 def previewing(root, port=0):
-    command = [sys.executable, "-m", "cardgate", "preview", "--port", str(port)]
+    command = [sys.executable, "-c", INTERRUPTIBLE, "preview", "--port", str(port)]
     with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
-            yield process.stdout.readline().split()[2]
+            yield first_line(process.stdout).split()[2]
             assert process.poll() is None
         finally:
             process.send_signal(signal.SIGINT)
-            errors = process.communicate(timeout=60)[1]
+            errors = finish(process)[1]
     assert process.returncode == 0, errors
     assert "Traceback" not in errors, errors
     assert not list(root.glob("out/.*"))
@@ -191,3 +203,13 @@ def test_it_answers_only_its_own_page_and_serves_only_pictures_in_out(tmp_path, 
 
         taken = cardgate("preview", "--port", urlsplit(address).port)
         assert (taken.code, "Choose another --port" in taken.stderr) == (2, True)
+
+
+def test_an_output_folder_that_takes_no_draft_is_explained(root):
+    with (
+        Session(1) as session,
+        ThreadPoolExecutor(1) as thread,
+        pytest.raises(UnverifiedError, match="could not be written"),
+    ):
+        drafts = Drafts(session, RenderOptions(root / "cardgate.toml"))
+        thread.submit(asyncio.run, drafts.render(Project.find(root), [], ())).result()

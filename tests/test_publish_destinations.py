@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from email.utils import formatdate
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from typing import Any
 
@@ -259,6 +260,7 @@ class Store:
 
     def __init__(self, name: str) -> None:
         self.name, self.puts, self.fault = name, list[str](), ""
+        self.bare_404 = False
         self._s3 = DomainDispatcherApplication(create_backend_app)
         self.server = make_server("127.0.0.1", 0, self._serve, threaded=True)
         self.url = f"http://127.0.0.1:{self.server.server_port}"
@@ -271,6 +273,9 @@ class Store:
     def _serve(self, environ: dict[str, Any], start: Any) -> Any:
         path, writing = environ["PATH_INFO"], environ["REQUEST_METHOD"] == "PUT"
         self.puts += [path] * writing
+        if self.bare_404 and not writing and path not in self.puts:
+            start("404 Not Found", [])
+            return []
         if not (writing and self.fault and ("/02-" if self.fault == "image" else "manifest") in path):
             return self._s3(environ, start)
         if self.fault == "answer":
@@ -390,3 +395,21 @@ def test_apprise_and_the_heartbeat_reach_a_server(tmp_path: Path, hook: Receiver
     assert notify.heartbeat(project) == []
     assert [request.path for request in hook.requests] == ["/tell", "/beat"]
     assert json.loads(hook.requests[0].body)["message"] == wording.EMPTY_QUEUE.message
+
+
+def test_a_webhook_that_closes_on_an_unread_body_is_a_refusal(tmp_path: Path) -> None:
+    class Curt(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            self.send_error(413)
+
+    post = passed(tmp_path, slides=1)
+    large = files.write(tmp_path / "out", "large.pdf", bytes(24_000_000))  # more than the sockets can buffer
+    server = HTTPServer(("127.0.0.1", 0), Curt)
+    with serving(server):
+        post = Passed(tmp_path / "out", post.cards, [Document("launch", "40x50", large)])
+        assert deliver(tmp_path, f'webhook = "http://127.0.0.1:{server.server_port}"', post).state == "refused"
+
+
+def test_a_buckets_bare_404_means_absent(tmp_path: Path, store: Store) -> None:
+    store.bare_404 = True
+    assert deliver(tmp_path, store.config).state == "delivered"

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from publishing_support import Site, script, states, wait_until
+from publishing_support import Site, finish, first_line, script, states, wait_until
 
 from cardgate.capture.binary import find_browser
 
@@ -34,7 +34,7 @@ def halted(root: Path, config: str = "") -> tuple[Site, subprocess.Popen[str]]:
 def test_a_command_outlives_a_killed_run_with_its_files(tmp_path: Path) -> None:
     site, run = halted(tmp_path)
     run.kill()
-    run.communicate()
+    finish(run)
     assert states(site.publish(code=5)) == {"a>poster": "unknown"}
     assert "still running" in site.run("ledger", "settle", "a", "--not-delivered", code=2)[1]
     (tmp_path / "go").touch()
@@ -47,11 +47,11 @@ def test_a_command_outlives_a_killed_run_with_its_files(tmp_path: Path) -> None:
 def test_an_orphaned_command_still_meets_its_timeout(tmp_path: Path) -> None:
     site, run = halted(tmp_path, "destinations.poster.timeout = 2")
     run.kill()
-    run.communicate()
+    finish(run)
 
     def settled() -> bool:
         attempt = site.start("ledger", "settle", "a", "--not-delivered")
-        attempt.communicate()
+        finish(attempt)
         return attempt.returncode == 0
 
     wait_until(settled)
@@ -62,7 +62,7 @@ def test_sigterm_finishes_the_delivery_in_hand_and_starts_no_other(tmp_path: Pat
     site, run = halted(tmp_path, 'destinations.second.command = ["/bin/sh", "-c", "cat >> posted"]')
     run.terminate()
     (tmp_path / "go").touch()
-    assert "Traceback" not in run.communicate()[1]
+    assert "Traceback" not in finish(run)[1]
     assert run.returncode in (-signal.SIGTERM, 128 + signal.SIGTERM)
     assert states(site.publish()) == {"a>second": "delivered"}
     assert len(site.lines("posted")) == 2
@@ -71,7 +71,7 @@ def test_sigterm_finishes_the_delivery_in_hand_and_starts_no_other(tmp_path: Pat
 def test_sigterm_does_not_wait_for_a_stuck_command(tmp_path: Path) -> None:
     site, run = halted(tmp_path)
     run.terminate()
-    run.communicate()
+    finish(run)
     (tmp_path / "go").touch()
     assert states(site.publish(code=5)) == {"a>poster": "unknown"}
 
@@ -80,18 +80,18 @@ def test_a_second_run_waits_for_the_first(tmp_path: Path) -> None:
     site, first = halted(tmp_path)
     second = site.start("publish")
     assert second.stderr is not None
-    assert "Waiting" in second.stderr.readline()
+    assert "Waiting" in first_line(second.stderr)
     site.configure(POSTER + "publish.lock_timeout = 0.1")
     assert "still holds" in site.run("publish", code=3)[1]
     (tmp_path / "go").touch()
     for run in (first, second):
-        run.communicate()
+        finish(run)
     assert (first.returncode, second.returncode, len(site.lines("posted"))) == (0, 0, 1)
 
 
 def test_runs_killed_at_random_post_nothing_twice_or_in_part() -> None:
     command = [sys.executable, REPOSITORY / "benchmarks/kill_publish.py", "--runs", "6", "--seed", "3"]
-    result = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
+    result = json.loads(subprocess.run(command, stdout=subprocess.PIPE, timeout=600).stdout)
     assert (result["killed"], result["faults"]) == (6, [])
 
 

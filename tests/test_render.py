@@ -1,5 +1,6 @@
 """Templates and slides in, pages out: fields, escaping, limits and where files come from."""
 
+import datetime
 import html
 import json
 import subprocess
@@ -341,3 +342,33 @@ assert Renderer(Project(Path("/"), Config()), size="og").pages(post)[0].html == 
 sys.exit("jinja2" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cure"),
+    [
+        ("publish_date", "2027-02-01", "Rename it to `date`, or remove it"),
+        ("dates", "03/04/2027", "Rename it"),
+        ("dat", "46391", "Rename it"),
+        ("publish", {"on": "1 Feb 2027"}, '"publish.on"'),
+        ("date", "2027-02-01", "Move it out of `slides`"),
+    ],
+)
+def test_a_misnamed_date_fails_each_undated_post(tmp_path: Path, name: str, value: Any, cure: str) -> None:
+    renderer = Renderer(project(tmp_path, t="Hello"))
+    undated = post(tmp_path, Slide(), Slide({name: value}))
+    assert renderer.pages(replace(undated, date=datetime.date(2027, 1, 4)))
+    for each in (undated, replace(undated, id="next")):
+        with pytest.raises(InputError, match=f"slide 2: .*{cure}"):
+            renderer.pages(each)
+
+
+def test_a_printed_date_and_a_postcode_are_ordinary_fields(tmp_path: Path) -> None:
+    assert page(tmp_path, "{{ when }}", when="2027-02-01", zip="46391").html == "2027-02-01"
+
+
+def test_an_unknown_id_in_data_allow_is_refused(tmp_path: Path) -> None:
+    assert 'Did you mean "truncated"?' in refusal(tmp_path, "<p DATA-ALLOW='margins,Truncate'>")
+    with pytest.raises(InputError, match='Did you mean "overlap"'):
+        Renderer(project(tmp_path)).pages(replace(post(tmp_path, Slide()), html="<p data-allow=overlaps>"))
+    assert page(tmp_path, '<p data-allow="Truncated, margins">data-allow=x<!-- <p data-allow="x"> -->')

@@ -55,7 +55,8 @@ def _finding(held: Held, changed: list[Restyled], region: Region, told: set[str]
     named = [element.selector if words in told else words for words, element in spelled.items()]
     told.update(spelled)
     within = ", ".join(dict.fromkeys(named or [element.selector for element in elements]))
-    message = f"{region.count:,} changed at {_place(region.box)}{within and f', in {within}'}."
+    noun = "pixel" if region.count == 1 else "pixels"
+    message = f"{region.count:,} {noun} changed at {_place(region.box)}{within and f', in {within}'}."
     if not elements:
         return Finding("", "P2", message, box=region.box)
     words = elements[0].styles.get("text", "").strip('"')

@@ -10,12 +10,13 @@ import typer
 
 from cardgate.cli import approve, check, init, ledger, preview, publish, render, runtime, score
 from cardgate.cli.output import EXIT_CODES, log
+from cardgate.cli.usage import PlainCommand
 from cardgate.errors import CardgateError, UnverifiedError
 from cardgate.version import VERSION
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (init.init, render.render, check.check, publish.publish, preview.preview, approve.approve, score.score):
-    app.command()(command)
+    app.command(cls=PlainCommand)(command)
 app.add_typer(ledger.app, name="ledger")
 
 

@@ -8,7 +8,7 @@ from cardgate.cli.output import EXIT_CODES, log, print_json
 
 def approve(
     context: typer.Context,
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Cards, like launch/2@1080x1350, or whole posts.")],
+    ids: Annotated[list[str], typer.Argument(metavar="ID", help="Cards, like launch/2@1080x1350, or whole posts.")],
     confirm: Annotated[bool, typer.Option("--confirm", help="Write. Without it, only say what would be.")] = False,
     footer: Annotated[bool, typer.Option("--footer", help="Only the footer, for all posts of its template.")] = False,
     reason: Annotated[

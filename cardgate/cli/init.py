@@ -13,3 +13,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to wr
         typer.echo(f"kept your {path}")
     enter = "" if folder == Path() else f"cd {folder} && "
     typer.echo(f"Wrote {len(written)} files. Next: {enter}cardgate render")
+    typer.echo(
+        "The sample posts in cards/ have no date, so they are due now. "
+        "Delete them before you add a real destination, or `cardgate publish` will send them there."
+    )

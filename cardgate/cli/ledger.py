@@ -5,6 +5,7 @@ import typer
 
 from cardgate.cli import options as shared
 from cardgate.cli.output import log, print_json
+from cardgate.cli.usage import PlainCommand
 
 app = typer.Typer(
     help="See what went where and when, settle an unknown delivery, or send a post again.",
@@ -22,10 +23,10 @@ _Post = Annotated[str, typer.Argument(metavar="POST", help="The post's id.")]
 _To = Annotated[str | None, typer.Option(metavar="NAME", help="The destination, if there are several.")]
 
 
-@app.command("list")
+@app.command("list", cls=PlainCommand)
 def list_deliveries(
     context: typer.Context,
-    post: Annotated[str | None, typer.Argument(metavar="[POST]", help="Only this post.")] = None,
+    post: Annotated[str | None, typer.Argument(metavar="POST", help="Only this post.")] = None,
     form: Annotated[_Format, typer.Option("--format", help="What to print on stdout.")] = _Format.TEXT,
 ) -> None:
     """Show what went where, and when."""
@@ -44,7 +45,7 @@ def list_deliveries(
         typer.echo(f"The ledger has nothing on {post}." if post else "Nothing has been published yet.")
 
 
-@app.command()
+@app.command(cls=PlainCommand)
 def settle(
     context: typer.Context,
     post: _Post,
@@ -63,7 +64,7 @@ def settle(
     typer.echo(f"{entry.post} is {'' if delivered else 'not '}at {entry.destination}. {outlook}")
 
 
-@app.command()
+@app.command(cls=PlainCommand)
 def resend(context: typer.Context, post: _Post, to: _To = None) -> None:
     """Have the next publish send a post that has gone out already, or is late."""
     from cardgate.pipeline import bookkeeping

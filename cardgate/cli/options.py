@@ -22,7 +22,9 @@ Sources = Annotated[
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="The output folder.", show_default="out/")]
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print on stdout.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print nothing unless something is wrong.")]
-Jobs = Annotated[int | None, typer.Option("--jobs", "-j", min=1, help="Cores to use.", show_default="all available")]
+Jobs = Annotated[
+    int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Cores to use.", show_default="all available")
+]
 SizeOption = Annotated[
     str, typer.Option("--size", metavar="SIZE", help="For cards that state none: 1080x1350, or a preset.")
 ]
@@ -41,3 +43,9 @@ def sources_of(project: "Project", paths: list[Path] | None) -> list[Path]:
 
 def out_of(project: "Project", out: Path | None) -> Path:
     return project.out(out)
+
+
+def size_of(project: "Project", size: str) -> str:
+    from cardgate.render.sizes import checked_option
+
+    return checked_option(project.config, size)

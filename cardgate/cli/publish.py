@@ -28,7 +28,7 @@ def publish(
     from cardgate.report.terminal import printable
 
     project = shared.project_of(context)
-    options = RenderOptions(shared.out_of(project, out), jobs, size, selector)
+    options = RenderOptions(shared.out_of(project, out), jobs, shared.size_of(project, size), selector)
     sources = shared.sources_of(project, paths)
     with progress_bar(quiet=quiet) as progress:
         run = publishing.publish(project, sources, options, log, progress, dry_run=dry_run, quiet=quiet)

@@ -24,7 +24,9 @@ def render(
     from cardgate.pipeline import rendering
 
     project = shared.project_of(context)
-    options = rendering.RenderOptions(shared.out_of(project, out), jobs, size, selector, _shard(shard))
+    options = rendering.RenderOptions(
+        shared.out_of(project, out), jobs, shared.size_of(project, size), selector, _shard(shard)
+    )
     posts = decks.load(shared.sources_of(project, paths), project)
     if until:
         from cardgate.pipeline import schedule

@@ -17,9 +17,7 @@ class Format(StrEnum):
 
 def score(
     context: typer.Context,
-    path: Annotated[
-        Path | None, typer.Argument(metavar="[PATH]", help="An output folder.", show_default="out/")
-    ] = None,
+    path: Annotated[Path | None, typer.Argument(metavar="PATH", help="An output folder.", show_default="out/")] = None,
     iteration: Annotated[int, typer.Option(min=1, metavar="N", help="Which round of a loop this is.")] = 1,
     previous: Annotated[str, typer.Option(metavar="SCORE", help="The last round's composite, or its JSON file.")] = "",
     attempted: Annotated[

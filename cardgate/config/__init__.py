@@ -1,8 +1,6 @@
 """`cardgate.toml` in, frozen settings out. Every default lives here and nowhere else."""
 
-import difflib
 import os
-import re
 import tomllib
 from pathlib import Path
 from typing import Annotated
@@ -12,9 +10,10 @@ from msgspec import Meta, Struct
 
 from cardgate.cards import ImageFormat
 from cardgate.config.gate import TemplateSettings, Thresholds
-from cardgate.config.looks import Brand, Comparison
+from cardgate.config.looks import BASELINES, Brand, Comparison
+from cardgate.config.mistakes import explain, misplaced
 from cardgate.config.presets import Preset
-from cardgate.config.publishing import Destination, Publishing
+from cardgate.config.publishing import DEFAULT_DESTINATIONS, Destination, Publishing, located
 from cardgate.config.score import Scoring
 from cardgate.config.section import Section
 from cardgate.errors import UsageError
@@ -70,24 +69,39 @@ class Project(Struct, frozen=True):
         return named or [folder for folder in [self.root / "cards"] if folder.exists()]
 
     def out(self, named: str | os.PathLike[str] | None) -> Path:
-        return Path(named) if named else self.root / "out"
+        """Never among the inputs, where it would be read as decks, nor where only passed posts may go."""
+        out = Path(named) if named else self.root / "out"
+        real = out.resolve()
+        for folder, holds in self.own_folders().items():
+            # A destination that holds the whole project holds its out/ too.
+            if real == folder or (real.is_relative_to(folder) and not self.root.is_relative_to(folder)):
+                raise UsageError(
+                    f"{out} cannot be the output folder: {folder} is for {holds}. Choose another with --out."
+                )
+        return out
+
+    def own_folders(self) -> dict[Path, str]:
+        """The folders that have a job already, each with what it holds."""
+        destinations = self.config.destinations or DEFAULT_DESTINATIONS
+        folders = {each.folder: f"the destination {name}" for name, each in destinations.items() if each.folder}
+        folders |= {name: f"the project's {name}" for name in ("cards", "templates", BASELINES)}
+        return {located(self.root, name): holds for name, holds in folders.items()}
 
 
 def _read(path: Path) -> Config:
     try:
-        config = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Config)
-        for name in config.templates:
-            config.thresholds(name)
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise UsageError(f"{path}: {error}. Correct it, and save it as UTF-8 TOML.") from None
+    if problem := misplaced(document):
+        raise UsageError(f"{path}: {problem}")
+    try:
+        config = msgspec.convert(document, Config)
     except msgspec.ValidationError as error:
-        raise UsageError(f"{path}: {_explain(error)}") from None
+        raise UsageError(f"{path}: {explain(error, document, Config)}") from None
+    for name, template in config.templates.items():
+        try:
+            config.thresholds(name)
+        except msgspec.ValidationError as error:
+            raise UsageError(f"{path}: in templates.{name}.gate, {explain(error, template.gate, Thresholds)}") from None
     return config
-
-
-def _explain(error: msgspec.ValidationError) -> str:
-    problem = str(error).replace("Object contains unknown field", "unknown key").replace("`$.", "`")
-    unknown = re.match(r"unknown key `(.*?)`", problem)
-    keys = {key for section in Section.__subclasses__() for key in section.__struct_encode_fields__}
-    near = difflib.get_close_matches(unknown[1], sorted(keys - {unknown[1]}), 1) if unknown else []
-    return f"{problem}. " + (f"Did you mean `{near[0]}`?" if near else "See docs/configuration.md for the keys.")

@@ -1,9 +1,8 @@
 """A YAML or JSON mapping in, a draft out."""
 
-import difflib
-
 from cardgate.cards import Value
 from cardgate.decks.drafts import SETTINGS, SLIDE_KEYS, Draft, DraftSlide, column_name, quoted
+from cardgate.errors import did_you_mean
 
 _POST_KEYS = (*SETTINGS, "frame", "slides")
 _KNOWN_KEYS = {*_POST_KEYS, *SLIDE_KEYS}
@@ -56,6 +55,6 @@ def _known_keys_in_lower_case(values: dict[str, Value]) -> dict[str, Value]:
 
 def _misspelt(key: str, place: str) -> str:
     """Taken for a field, a misspelt `date` would make the post due now."""
-    near = difflib.get_close_matches(key.lower(), _POST_KEYS, 1, 0.75)
+    hint = did_you_mean(key, _POST_KEYS, 0.75, "`")
     cure = "If it is a field, put it under each slide."
-    return f"{place}: `{key}` is not a key of a post. Did you mean `{near[0]}`? {cure}" if near else ""
+    return f"{place}: `{key}` is not a key of a post.{hint} {cure}" if hint else ""

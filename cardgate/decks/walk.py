@@ -7,6 +7,7 @@ from pathlib import Path
 from cardgate.config import CONFIG_FILE, Project
 from cardgate.decks.source import Kind, Source, shown
 from cardgate.errors import UsageError
+from cardgate.store import out as store
 
 _SUFFIXES: dict[Kind, str] = {
     "html": ".html .htm",
@@ -21,17 +22,20 @@ _KINDS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suf
 _NAMED_KINDS: dict[str, Kind] = _KINDS | {".txt": "delimited"}
 _LOCK_PREFIXES = ("~$", ".~lock.")
 _SKIPPED_PREFIXES = (".", "_", *_LOCK_PREFIXES)
+_OUTPUT_NAMES = (store.MANIFEST, store.REPORT, store.PAGE, "evidence")
 
 
 def sources(paths: Sequence[Path], project: Project) -> list[Source]:
     """Each file once, however many of the paths lead to it."""
-    home = project.root if (project.root / CONFIG_FILE).is_file() else project.root / "cards"
+    configured = (project.root / CONFIG_FILE).is_file()
+    home = project.root if configured else project.root / "cards"
+    no_decks = project.own_folders().keys() - {(project.root / "cards").resolve()} if configured else set()
     found: dict[Path, Source] = {}
     for given in paths:
         try:
             if given.is_dir():
                 folder, named = given.resolve(), False
-                files = list(_files(folder, set()))
+                files = list(_files(folder, no_decks - {folder}, named=True))
             else:
                 folder, named = given.parent.resolve(), True
                 files = [] if given.name.startswith(_LOCK_PREFIXES) else [_checked(given, folder)]
@@ -51,13 +55,16 @@ def _checked(given: Path, folder: Path) -> Path:
     return folder / given.name
 
 
-def _files(folder: Path, visited: set[Path]) -> Iterator[Path]:
+def _files(folder: Path, passed_over: set[Path], named: bool = False) -> Iterator[Path]:
     real = folder.resolve()
-    if real in visited:  # a link back into the walk
+    if real in passed_over:
         return
-    visited.add(real)
+    passed_over.add(real)  # a link may lead back into the walk
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: entry.name)
+    if any(entry.name == store.MANIFEST for entry in entries) and store.is_output(folder):
+        # One that was named may hold its author's pages too, after `render . --out .`.
+        entries = [entry for entry in entries if named and entry.name not in _OUTPUT_NAMES]
     for entry in entries:
         if entry.name.startswith(_SKIPPED_PREFIXES):
             continue
@@ -65,4 +72,4 @@ def _files(folder: Path, visited: set[Path]) -> Iterator[Path]:
         if path.suffix.lower() in _KINDS and (path.suffix == ".numbers" or not path.is_dir()):
             yield path
         elif entry.name != "assets" and path.is_dir():
-            yield from _files(path, visited)
+            yield from _files(path, passed_over)

@@ -1,6 +1,5 @@
 """The only writer of `baselines/`. It approves what is in the output folder, once it has measured it again."""
 
-import difflib
 import getpass
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -12,7 +11,7 @@ from msgspec import Struct
 from cardgate.checks import approved_footer, baseline
 from cardgate.checks.held import Sidecar
 from cardgate.config import Project
-from cardgate.errors import UsageError
+from cardgate.errors import UsageError, did_you_mean
 from cardgate.gate.decide import card_verdict, worst
 from cardgate.pipeline.judging import Alone, Judging
 from cardgate.results import CardResult, SignOff, StoredFile, Verdict
@@ -73,9 +72,10 @@ def _wanted(manifest: Manifest, request: Request) -> set[str]:
     known = {name for post in manifest.posts for name in (post.id, *(entry.card.id for entry in post.entries))}
     for name in request.ids:
         if name not in known:
-            near = difflib.get_close_matches(name, known, 1)
-            cure = f'Did you mean "{near[0]}"?' if near else "Give an id from the report, or render it first."
-            raise UsageError(f'There is no card or post "{name}" in {request.out}. {cure}')
+            sized = [other for other in known if other.startswith(f"{name}@")]
+            hint = did_you_mean(name, sized, 0) or did_you_mean(name, known)
+            cure = hint or " Give an id from the report, or render it first."
+            raise UsageError(f'There is no card or post "{name}" in {request.out}.{cure}')
     return set(request.ids)
 
 

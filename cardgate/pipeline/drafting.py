@@ -41,7 +41,11 @@ class Drafts:
     ) -> dict[str, ShownPost]:
         """Slides that are as they were in `stored` are not captured again."""
         self._keep(_KEPT)
-        folder = Path(tempfile.mkdtemp(prefix=".draft-", dir=self._options.out))
+        try:
+            folder = Path(tempfile.mkdtemp(prefix=".draft-", dir=self._options.out))
+        except OSError as error:
+            cure = "Check space and permissions, or choose another --out."
+            raise UnverifiedError(f"{self._options.out} could not be written: {error.strerror}. {cure}") from None
         self._folders.append(folder)
         wanted = {post.id for post in posts}
         self._lend(folder, Manifest(posts=tuple(post for post in stored if post.id in wanted)))

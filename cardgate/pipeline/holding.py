@@ -9,6 +9,7 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from cardgate.cards import EXTENSIONS
 from cardgate.checks.check import Undecided
 from cardgate.checks.held import ApprovedFooter, Expected, Held, Sidecar
 from cardgate.checks.subject import Subject
@@ -66,7 +67,7 @@ def _comparison(check: str, judged: Judged, held: Held, expected: Expected) -> C
     inputs = (judged.result.sha256, files.sha256(expected.data), held.rule, held.masks(expected))
     name = f"comparisons/{stem(held.member.card)}.{check}.{files.sha256(msgspec.json.encode(inputs))[:10]}"
     # By its content: the name of a reference is an author's text, and may end in anything.
-    suffix = {b"\xff\xd8": "jpg", b"RI": "webp"}.get(expected.data[:2], "png")
+    suffix = EXTENSIONS[{b"\xff\xd8": "jpeg", b"RI": "webp"}.get(expected.data[:2], "png")]
     return Comparison(check, f"{name}.expected.{suffix}", judged.result.image or "", f"{name}.difference.png")
 
 

@@ -1,5 +1,6 @@
 """Writes a starter project."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -7,9 +8,12 @@ from cardgate.config import CONFIG_FILE
 from cardgate.errors import UsageError
 from cardgate.starter import STARTER
 
+_IGNORED = "out/\n.cardgate/\n"
+
 
 def init(folder: Path) -> tuple[list[Path], list[Path]]:
     """The files written, and those that were there already and are left alone."""
+    _refuse_inside_cards(folder)
     sources = [
         STARTER / CONFIG_FILE,
         *sorted(path for name in ("templates", "cards") for path in (STARTER / name).rglob("*")),
@@ -25,6 +29,19 @@ def init(folder: Path) -> tuple[list[Path], list[Path]]:
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, target)
             written.append(target)
+        if not os.path.lexists(ignore := folder / ".gitignore"):
+            ignore.write_text(_IGNORED)
+            written.append(ignore)
     except OSError as error:
         raise UsageError(f"{error.filename} could not be written: {error.strerror}. Choose another folder.") from None
     return written, kept
+
+
+def _refuse_inside_cards(folder: Path) -> None:
+    real = folder.resolve()
+    for cards in (real, *real.parents):
+        if cards.name == "cards" and (cards.parent / CONFIG_FILE).is_file():
+            raise UsageError(
+                f"{real} is among the cards of the project {cards.parent}, which would publish the samples as its "
+                "own posts. Choose a folder outside cards/."
+            )

@@ -63,8 +63,11 @@ class Bucket(Shelf):
             client = self._client(3)
             try:
                 stored = client.get_object(Bucket=self._settings.bucket, Key=self._key(place, MANIFEST))
-            except client.exceptions.NoSuchKey:
-                return None
+            except ClientError as error:
+                # Some compatible stores send a 404 with no error code.
+                if _status(error) == 404 and error.response.get("Error", {}).get("Code") != "NoSuchBucket":
+                    return None
+                raise
             return bytes(stored["Body"].read())
 
     def _key(self, place: str, name: str) -> str:
@@ -94,7 +97,11 @@ class Bucket(Shelf):
         try:
             yield
         except (BotoCoreError, ClientError, ValueError) as error:
-            status = error.response["ResponseMetadata"]["HTTPStatusCode"] if isinstance(error, ClientError) else 0
+            status = _status(error)
             cure = " It needs s3:ListBucket, s3:GetObject and s3:PutObject." if status == 403 else ""
             message = f"Bucket {self._settings.bucket}: {self._secrets.quote(str(error)).removesuffix('.')}.{cure}"
             raise (RefusedError if 400 <= status < 500 else doubt)(message) from None
+
+
+def _status(error: Exception) -> int:
+    return int(error.response["ResponseMetadata"]["HTTPStatusCode"]) if isinstance(error, ClientError) else 0

@@ -1,7 +1,7 @@
 """One HTTP request under one deadline, with its failures sorted by whether the server could have acted."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import suppress
 
 import httpx
@@ -20,6 +20,20 @@ class Answer(Struct, frozen=True):
     status: int
     retry_after: str
     summary: str  # host, status and the end of the body, without secrets
+
+
+class _Upload(httpx.AsyncByteStream):
+    """A request's body. A piece counts as sent from the moment that it is taken, so `unsent` is certain."""
+
+    def __init__(self, request: httpx.Request) -> None:
+        assert isinstance(request.stream, httpx.AsyncByteStream)
+        self._pieces = request.stream
+        self.unsent = int(request.headers.get("Content-Length", 0))
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for piece in self._pieces:
+            self.unsent -= len(piece)
+            yield piece
 
 
 def build(method: str, url: str, headers: Mapping[str, str], parts: Sequence[Part] = ()) -> httpx.Request:
@@ -42,7 +56,8 @@ def exchange(request: httpx.Request, timeout: float, secrets: Secrets) -> Answer
 
 
 async def _exchange(request: httpx.Request, timeout: float, secrets: Secrets) -> Answer:
-    host = request.url.host
+    host, upload = request.url.host, _Upload(request)
+    request = httpx.Request(request.method, request.url, headers=request.headers, stream=upload)
     try:
         # Connecting gives up first, since that failure is certain to have posted nothing.
         client = httpx.AsyncClient(timeout=httpx.Timeout(None, connect=timeout / 3))
@@ -58,6 +73,9 @@ async def _exchange(request: httpx.Request, timeout: float, secrets: Secrets) ->
         except TimeoutError:
             raise UnknownError(f"{host} did not answer within {timeout:g} s.") from None
         except httpx.HTTPError as error:
+            if upload.unsent > 0:
+                cure = "Check the credentials, and how large a request it takes."
+                raise RefusedError(f"{host} closed the connection before the whole post was sent. {cure}") from None
             raise UnknownError(f"{host} gave no answer: {_reason(error, secrets)}") from None
         summary = f"{host} answered {response.status_code}"
         # The status has decided. The body of a success is never kept, as it may hand out new secrets.

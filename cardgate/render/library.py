@@ -7,12 +7,12 @@ from jinja2 import TemplateNotFound, TemplateSyntaxError
 
 from cardgate.cards import MAX_CHARACTERS, Post, Size, Slide
 from cardgate.config import CONFIG_FILE, Project
-from cardgate.errors import InputError
+from cardgate.errors import InputError, did_you_mean, nearest
 from cardgate.render.drafts import Draft, Source
 from cardgate.render.fields import MissingError, characters, record, track
 from cardgate.render.loader import Loader
 from cardgate.render.printing import PRINTER, Printer
-from cardgate.render.spelling import did_you_mean, nearest
+from cardgate.render.stray_dates import refuse_date
 from cardgate.starter import STARTER
 
 _GIVEN = {"frame", "slide", "size", "brand"}
@@ -22,7 +22,7 @@ class _Template:
     def __init__(self, loader: Loader, post: Post) -> None:
         self.loader = loader
         self.file, folder = loader.find(post.template)
-        folders = tuple(dict.fromkeys((folder, post.path.parent, post.root)))
+        folders = tuple(dict.fromkeys(((folder / self.file).parent, folder, post.path.parent, post.root)))
         inside = folder.resolve().is_relative_to(post.root)
         roots = (post.root,) if inside else (post.root, folder.resolve())
         self.source = Source(self.file.rpartition(".")[0], folders, roots)
@@ -71,18 +71,23 @@ class Library:
         return Draft(*printer.finish(output), tuple(dict.fromkeys(printer.notes)))
 
     def unused(self, post: Post, number: int) -> tuple[str, ...]:
-        """Advice about filled fields that the template never reads, each on the first such slide of its deck."""
+        """Advice about filled fields that the template never reads, each on the first such slide of its deck.
+
+        Raises InputError if one of them looks like the date that the post lacks.
+        """
         template, slide = self._template(post), post.slides[number - 1]
         used, notes = template.names, []
-        filled = [name for name, value in slide.fields.items() if value]
+        filled = {name: value for name, value in slide.fields.items() if value}
+        kind = "field" if slide.row is None else "column"
         if "frame.*" not in used:
             defaults = self._project.config.frame
-            filled += [f"frame.{key}" for key, value in slide.frame.items() if value and key not in defaults]
-        for name in filled:
+            filled |= {f"frame.{key}": value for key, value in slide.frame.items() if value and key not in defaults}
+        for name, value in filled.items():
             if name in used and name not in _GIVEN:
                 continue
+            if post.date is None:
+                refuse_date(kind, name, value, template.source.name)
             if self._noted.setdefault((post.path, name), (post.id, number)) == (post.id, number):
-                kind = "field" if slide.row is None else "column"
                 prefix, dot, key = name.rpartition(".")
                 others = [other.rpartition(".")[2] for other in used - _GIVEN if other.rpartition(".")[0] == prefix]
                 hint = " That name is reserved: choose another." if name in _GIVEN else ""

@@ -7,10 +7,9 @@ from typing import Any
 from jinja2 import BaseLoader, Environment, Template, TemplateError, TemplateNotFound, meta, nodes
 from msgspec import Struct
 
-from cardgate.errors import InputError
+from cardgate.errors import InputError, did_you_mean
 from cardgate.render.printing import MAX_OUTPUT
 from cardgate.render.sandbox import Sandbox
-from cardgate.render.spelling import did_you_mean
 
 
 class _Outline(Struct, frozen=True):

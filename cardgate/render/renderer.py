@@ -2,14 +2,16 @@
 
 import functools
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from cardgate.cards import Card, Page, Post, Size, Slide
 from cardgate.config import Project
 from cardgate.errors import InputError
 from cardgate.render.drafts import Draft, Source
-from cardgate.render.meta import read_meta
-from cardgate.render.sizes import Sizes, split_sizes
+from cardgate.render.meta import check_allowances, read_meta
+from cardgate.render.sizes import Sizes, checked_option, split_sizes
 
 if TYPE_CHECKING:
     from cardgate.render.library import Library
@@ -23,7 +25,7 @@ class Renderer:
 
     def __init__(self, project: Project, *, size: str = "", selector: str = "") -> None:
         self._project = project
-        self._size = size
+        self._size = checked_option(project.config, size)
         self._selector = selector
         self._resolve = functools.cache(Sizes(project.config).resolve)
         self._last_size: dict[str, Size] = {}
@@ -32,10 +34,8 @@ class Renderer:
         """Size by size, slides in order. Raises InputError."""
         if not post.slides:
             raise InputError(f"{_place(post)}: there are no slides. Add at least one.")
-        try:
+        with _placed(post):
             source = self._library.source(post) if post.html is None else _ready(post)
-        except InputError as error:
-            raise InputError(f"{_place(post)}: {error}") from None
 
         # A template is given its size but also states it. Drafting at the size it had last time settles both.
         guess = self._last_size.get(source.name, _OPEN_VIEWPORT)
@@ -49,10 +49,8 @@ class Renderer:
             )
         own = split_sizes(meta.get("card-size") or self._size)
         scale, carousel = meta.get("card-scale", ""), bool(selector) or len(post.slides) > 1
-        try:
+        with _placed(post):
             targets = self._resolve(post.sizes, own, scale, carousel, _OPEN_VIEWPORT if selector else None)
-        except InputError as error:
-            raise InputError(f"{_place(post)}: {error}") from None
         self._last_size[source.name] = next(iter(targets))
 
         pages: list[Page] = []
@@ -87,15 +85,14 @@ class Renderer:
         return Library(self._project)
 
     def _draft(self, post: Post, number: int, size: Size) -> Draft:
-        if post.html is not None:
-            return Draft(post.html)
-        try:
-            return self._library.draft(post, number, size)
-        except InputError as error:
-            raise InputError(f"{_place(post, number)}: {error}") from None
+        with _placed(post, number):
+            draft = self._library.draft(post, number, size) if post.html is None else Draft(post.html)
+            check_allowances(draft.html)
+        return draft
 
     def _unused(self, post: Post, number: int) -> tuple[str, ...]:
-        return self._library.unused(post, number) if post.html is None else ()
+        with _placed(post, number):
+            return self._library.unused(post, number) if post.html is None else ()
 
     def _reference(self, post: Post, slide: Slide) -> str:
         return os.path.relpath(post.path.parent / slide.reference, self._project.root) if slide.reference else ""
@@ -103,6 +100,14 @@ class Renderer:
 
 def _ready(post: Post) -> Source:
     return Source(post.id, (post.path.parent,), (post.root,))
+
+
+@contextmanager
+def _placed(post: Post, number: int | None = None) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{_place(post, number)}: {error}") from None
 
 
 def _place(post: Post, number: int | None = None) -> str:

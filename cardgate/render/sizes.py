@@ -9,8 +9,7 @@ from msgspec import Struct
 from cardgate.cards import ImageFormat, Size, Target
 from cardgate.config import Config
 from cardgate.config.presets import ALIASES, PRESETS, Preset
-from cardgate.errors import InputError
-from cardgate.render.spelling import did_you_mean
+from cardgate.errors import InputError, UsageError, did_you_mean
 
 _SCALED = re.compile(r"(.*?)(?:@\s*(\d)x?)?", re.I | re.S)
 _NO_SIZE = 'no size is stated. Add <meta name="card-size" content="1080x1350"> to the HTML, or pass --size.'
@@ -27,6 +26,15 @@ class _Choice(Struct, frozen=True):
 
 def split_sizes(text: str) -> tuple[str, ...]:
     return tuple(part.strip() for part in text.split(",") if part.strip())
+
+
+def checked_option(config: Config, typed: str) -> str:
+    """A mistake in `--size` is no card's fault, even if no card would have used it."""
+    try:
+        Sizes(config).resolve(split_sizes(typed), (), "", False, Size(1, 1))
+    except InputError as error:
+        raise UsageError(f"--size: {error}") from None
+    return typed
 
 
 class Sizes:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from cardgate.report.sentences import place_and_sentence
 from cardgate.results import Report
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -30,7 +31,7 @@ def lines(report: Report, *, quiet: bool = False) -> Iterator[str]:
         yield from (printable(f"  {finding.message}") for finding in card.findings if finding.priority != "P3")
     if quiet and report.verdict == "pass":
         return
-    advice = [] if quiet else [each.message for card in report.cards for each in card.findings if each.priority == "P3"]
+    advice = [] if quiet else _advice(report)
     yield from (printable(f"advice: {message}") for message in advice[:_MOST_ADVICE])
     if len(advice) > _MOST_ADVICE:
         yield f"advice: {len(advice) - _MOST_ADVICE} more in the report"
@@ -39,3 +40,16 @@ def lines(report: Report, *, quiet: bool = False) -> Iterator[str]:
     yield from map(printable, report.notes)
     summary = report.summary
     yield f"{summary.passed} passed, {summary.failed} failed, {summary.unverified} unverified"
+
+
+def _advice(report: Report) -> list[str]:
+    """Each piece once, at the first card that it is about."""
+    by_sentence: dict[str, dict[str, str]] = {}
+    for card in report.cards:
+        for finding in card.findings:
+            if finding.priority == "P3":
+                by_sentence.setdefault(place_and_sentence(card, finding)[1], {})[card.id] = finding.message
+    return [
+        next(iter(messages.values())) + (f" (on {len(messages):,} cards)" if len(messages) > 1 else "")
+        for messages in by_sentence.values()
+    ]

@@ -18,8 +18,12 @@ const html = (tag, attributes = {}, ...children) => build(document.createElement
 const svg = (tag, attributes = {}, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+// A message puts commands and keys in backticks. Those inside double quotes are a card's own words, and stay.
+const withCode = (message) =>
+  message.split(/("[^"]*"|`[^`]+`)/).map((part, at) => (at % 2 && part[0] === "`" ? html("code", {}, part.slice(1, -1)) : part));
+
 const muted = (...children) => html("p", { class: "muted" }, children);
-const banner = (tone, lead, text) => html("p", { class: `banner ${tone}` }, lead && html("strong", {}, `${lead} `), text);
+const banner = (tone, lead, text) => html("p", { class: `banner ${tone}` }, lead && html("strong", {}, `${lead} `), withCode(text));
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const joined = (...parts) => parts.filter(Boolean).join(" · ");
 

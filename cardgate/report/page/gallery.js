@@ -32,7 +32,7 @@ function postNode(cards, whole) {
   const reasons = cards.filter((card) => faultsOf(card).length).slice(0, MOST_REASONS).map((card) => {
     const [first, ...rest] = faultsOf(card);
     const where = joined(whole.length > 1 && `Slide ${card.slide}`, several && card.viewport, first.field);
-    return html("li", {}, where && html("b", {}, `${where}: `), first.sentence, rest.length > 0 && html("span", { class: "muted" }, ` +${rest.length} more`));
+    return html("li", {}, where && html("b", {}, `${where}: `), withCode(first.sentence), rest.length > 0 && html("span", { class: "muted" }, ` +${rest.length} more`));
   });
   const origin = joined(date, row ? `${source} row ${row}` : source);
   return html("article", { class: several ? "post several" : "post" },

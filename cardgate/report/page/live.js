@@ -18,9 +18,9 @@ function preload(card) {
 function showStatus(tone, state, lead, problem) {
   const link = byId("link");
   if (link.textContent !== state) fill(link, html("span", { class: `pill ${tone}` }, state));
-  const message = problem ? `${lead} ${problem}` : "";
   for (const place of document.querySelectorAll(".problem")) {
-    if (place.textContent !== message) fill(place, problem && banner(tone, lead, problem));
+    const message = problem && banner(tone, lead, problem);
+    if (place.textContent !== (message ? message.textContent : "")) fill(place, message);
   }
 }
 

@@ -10,7 +10,7 @@ function remarkItem(card, remark, layers) {
   const zoomedBefore = card.remarks.slice(0, index).some((other) => `${other.box}` === `${remark.box}`);
   return html("li", { class: remark.advice ? "remark advice" : "remark", pointerenter: light(true), pointerleave: light(false) },
     html("h4", {}, html("span", { class: "number" }, index + 1), remark.title),
-    html("p", { class: "words" }, remark.sentence),
+    html("p", { class: "words" }, withCode(remark.sentence)),
     remark.place && muted(remark.place),
     card.image && remark.box && !zoomedBefore && zoomedFigure(card, remark, layers));
 }

@@ -21,7 +21,7 @@ const scoreSection = ({ composite, dimensions, top_issues: issues }) =>
     html("dl", { class: "dimensions" }, dimensions.filter(({ score }) => score !== null).map(dimensionRow)),
     issues.length > 0 && [
       html("h3", {}, "Top fixes"),
-      html("ol", { class: "fixes" }, issues.slice(0, MOST_FIXES).map((issue) => html("li", {}, issue.fix, muted(issue.evidence)))),
+      html("ol", { class: "fixes" }, issues.slice(0, MOST_FIXES).map((issue) => html("li", {}, withCode(issue.fix), muted(issue.evidence)))),
     ]);
 
 // It runs the project's own command, which may be slow or paid for, so it has a button of its own.

@@ -1,0 +1,62 @@
+"""What is wrong with a config, in the words of its file."""
+
+import copy
+import re
+from functools import reduce
+from operator import getitem
+from typing import Any
+
+import msgspec
+
+from cardgate.config.section import Section
+from cardgate.errors import did_you_mean
+
+# `format` is a top-level key too, but is as likely to be frame text.
+_TOP_LEVEL = ("browser", "deadline", "timezone", "date_order")
+_MOVE_UP = "`{}` is a top-level key. Move it above the first [table] in the file."
+
+
+def misplaced(document: dict[str, Any]) -> str:
+    """`[frame]` takes any key, so a setting typed under it would silently do nothing."""
+    frame = document.get("frame")
+    key = next((key for key in _TOP_LEVEL if isinstance(frame, dict) and key in frame), None)
+    return f"under [frame], {_MOVE_UP.format(key)}" if key else ""
+
+
+def explain(error: msgspec.ValidationError, document: dict[str, Any], kind: type) -> str:
+    problem = _with_names(str(error), copy.deepcopy(document), kind)
+    problem = problem.replace("Object contains unknown field", "unknown key").replace("`$.", "`")
+    hint = ""
+    if unknown := re.match(r"unknown key `(.*?)`", problem):
+        keys = {key for section in Section.__subclasses__() for key in section.__struct_encode_fields__}
+        hint = (
+            f" {_MOVE_UP.format(unknown[1])}" if unknown[1] in _TOP_LEVEL else did_you_mean(unknown[1], keys, quote="`")
+        )
+    return f"{problem}.{hint or ' See docs/configuration.md for the keys.'}"
+
+
+def _with_names(problem: str, document: dict[str, Any], kind: type) -> str:
+    """msgspec writes `[...]` for a name of the user's. It is the one that gives the same problem on its own."""
+    what, at, place = problem.rpartition(" - at `$.")
+    if not at:
+        return problem
+    *outer, rest = place.split("[...]")
+    path: list[str] = []
+    for keys in outer:
+        path += keys.strip(".").split(".")
+        table = reduce(getitem, path, document)
+        for name, value in list(table.items()):
+            table.clear()
+            table[name] = value
+            if _problem(document, kind) == problem:
+                break
+        path += table
+    return what + at + ".".join(path) + rest
+
+
+def _problem(document: dict[str, Any], kind: type) -> str:
+    try:
+        msgspec.convert(document, kind)
+    except msgspec.ValidationError as error:
+        return str(error)
+    return ""
