@@ -60,7 +60,7 @@ def render_html(
     found = Project.find(Path(project))
     root = Path(assets).resolve() if assets else found.root
     post = Post(name, f"{name}.html", root / "page.html", root, (Slide(),), html=html)
-    return _render(found, [post], rendering.RenderOptions(Path(out), size=size, selector=selector))
+    return _render(found, [post], rendering.RenderOptions(found.out(out), size=size, selector=selector))
 
 
 def render_post(
@@ -82,7 +82,7 @@ def render_post(
         for slide in slides
     )
     post = Post(name, name, found.root / "post", found.root, made, template, sizes=tuple(sizes), caption=caption)
-    return _render(found, [post], rendering.RenderOptions(Path(out)))
+    return _render(found, [post], rendering.RenderOptions(found.out(out)))
 
 
 def check(*paths: Location, project: Location = ".", size: str = "", jobs: int | None = None) -> Report:

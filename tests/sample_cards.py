@@ -226,7 +226,10 @@ GOOD = {
         "<iframe width=800 height=300 style='border:0;scale:.5;transform-origin:0 0' srcdoc='<h1 style=font-size:80px>Inside a frame'></iframe>"
     ),
     "ticker": page(TITLE + "<p style='white-space:nowrap;margin-left:-70px'>" + "ON SALE • " * 9 + "</p>"),
-    "glitch": page("<h1 data-t='Quiet mornings'>Quiet mornings</h1>", "h1{position:relative;z-index:0}h1::before{content:attr(data-t);position:absolute;left:4px;color:#0ff;z-index:-1}"),
+    "glitch": page(
+        "<h1 data-t='Quiet mornings'>Quiet mornings</h1>",
+        "h1{position:relative;z-index:0}h1::before{content:attr(data-t);position:absolute;left:4px;color:#0ff;z-index:-1}",
+    ),
     "turned-away": page(TITLE + "<p style='transform:rotateY(180deg);backface-visibility:hidden'>The back of it</p>"),
     "fetched": page(
         "<h1 id=t>{{ x }}</h1><script>(async()=>{for(let n=0;n<15;n++)await (await fetch('assets/style.txt?'+n)).text();t.textContent='Ready now'})()</script>"

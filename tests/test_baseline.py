@@ -219,7 +219,7 @@ def test_an_approval_killed_at_any_step_leaves_one_whole_baseline(two_looks):
 def test_approvals_at_once_leave_one_whole_baseline(two_looks):
     command = [sys.executable, "-m", "cardgate", "approve", CARD, "--confirm", "--out"]
     running = [subprocess.Popen([*command, out], cwd=two_looks.root) for out in ("out", "new") * 2]
-    assert [process.wait() for process in running] == [0] * 4
+    assert [process.wait(120) for process in running] == [0] * 4
     assert sorted(card["verdict"] for card in two_looks.check("out", "new").report["cards"]) == ["fail", "pass"]
 
 
@@ -258,6 +258,6 @@ def test_a_reference(site, tmp_path_factory):
 
 def test_a_card_with_no_standards_imports_none_of_this(site):
     run = site.run("render", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
-    assert "cardgate.gate.judge" in run.stderr
+    assert "cardgate.gate.trial" in run.stderr
     for module in ("standards", "holding", "store.baselines", "measure.difference", "checks.brand", "capture.steps"):
         assert f".{module}\n" not in run.stderr

@@ -177,6 +177,7 @@ def under_way(write, tmp_path):
     ) as run:
         wait_for(lambda: any((tmp_path / "out").glob("images/*/*.png")))
         yield run, descendants(run.pid), env
+        run.kill()
 
 
 @pytest.mark.parametrize("victim", [b"--type=renderer", b"--remote-debugging-pipe"])

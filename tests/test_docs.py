@@ -31,7 +31,7 @@ def examples(language, pages=PAGES):
 
 
 def rows(page, heading):
-    table = PAGES[page].partition(f"\n| {heading} |")[2].partition("\n\n")[0]
+    table = PAGES[page].partition(f"\n| {heading}")[2].partition("\n\n")[0]
     return dict(re.findall(r"^\| `([\w-]+)` \| (.*?) \|", table, re.M))
 
 
@@ -60,7 +60,7 @@ def test_the_tables_of_defaults_are_current():
             for key, text in rows("docs/configuration.md", heading).items()
         }
 
-    assert defaults("`[gate]`") == msgspec.to_builtins(Thresholds())
+    assert defaults("`[gate]` | Default") == msgspec.to_builtins(Thresholds())
     assert defaults("Top-level key") == {
         key: value for key, value in msgspec.to_builtins(Config()).items() if not isinstance(value, dict)
     }
