@@ -74,7 +74,18 @@ def leftovers(text, label=""):
             "None min read",
         ),
         *("NaN%", "null", "#N/A", "{{ title }}", "${name}", "[object Object]", "Invalid Date", "Lorem ipsum dolor"),
-        *("itâ€™s", "cafÃ©", "Â£5", "ÐŸÑ€Ð¸", "a \ufffd b", "Q&amp;A", "it&#39;s", "one<br>two", "5.51199E+12"),
+        *(
+            "itâ€™s",
+            "cafÃ©",
+            "Â£5",
+            "Ïðèâåò, ìèð",
+            "ÐŸÑ€Ð¸",
+            "a \ufffd b",
+            "Q&amp;A",
+            "it&#39;s",
+            "one<br>two",
+            "5.51199E+12",
+        ),
     ],
 )
 def test_leftovers_are_found(text):

@@ -61,7 +61,8 @@ _MOJIBAKE = re.compile(
     rf"\ufffd|â[€„†‡ˆ‰Šœ˜™š–—ž‚]{_TAIL}?|ðŸ|[à-ï]{_TAIL}{{2}}[à-ï]{_TAIL}|ï[»¿¸]{_TAIL}|(?:[Â-ß]{_TAIL}){{2}}|"
     rf"(?<![A-Z])[ÂÃ]{_TAIL}|[ÂÃ](?![”’»…—–®™]){_TAIL}|[ÂÃ]{_TAIL}(?=\w)|"
     rf"(?<=[a-z])[ÂÃÄÅ]{_TAIL}|(?<=[a-z])[ÂÃ](?= )|[ÄÅ]{_TAIL}(?=[a-z])|"
-    r"‚Ä[ôúùìî¶]|(?<=\w)√[©®°≠≥∫±º∂§ß£]"
+    r"‚Ä[ôúùìî¶]|(?<=\w)√[©®°≠≥∫±º∂§ß£]|"
+    r"(?<!\w)[À-ÿ][à-ÿ]{2,}[ ,]+[À-ÿ][à-ÿ]{2,}(?!\w)"  # Cyrillic, Greek or Hebrew from an old code page
 )
 _EMPTY_VALUE = re.compile(r"undefined|(?<![A-Za-z])(?:NaN|None|null|NULL|nan)(?![a-z])")
 _QUOTES = "\"'`“”‘’«»"
