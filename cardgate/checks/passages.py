@@ -27,7 +27,7 @@ class Passage:
     field: str
     characters: int
     whole: bool  # all of its paragraph is affected
-    leading: bool  # only its start is, which shorter copy would not move
+    shortens: bool  # losing those characters is the cure
 
     @property
     def quote(self) -> str:
@@ -37,14 +37,16 @@ class Passage:
         return Finding("", priority, message, self.text, self.box, self.field, self.element)
 
     def shorten(self, otherwise: str) -> str:
-        if self.whole or self.leading:
+        if not self.shortens:
             return f"{otherwise[0].upper()}{otherwise[1:]}."
         return f"Shorten it by about {self.characters} character{'s' * (self.characters != 1)}, or {otherwise}."
 
 
 def quoted(text: str) -> str:
-    half = _LONGEST_QUOTE // 2
-    return f'"{text}"' if len(text) <= _LONGEST_QUOTE else f'"{text[:half].rstrip()} … {text[-half:].lstrip()}"'
+    if len(text) <= _LONGEST_QUOTE:
+        return f'"{text}"'
+    start, end = text[: _LONGEST_QUOTE // 2], text[-_LONGEST_QUOTE // 2 :]
+    return f'"{start.rsplit(" ", 1)[0]} … {end.split(" ", 1)[-1]}"'
 
 
 def passages(subject: Subject, faulty: Mask) -> Iterator[Passage]:
@@ -68,10 +70,12 @@ def passage(subject: Subject, members: Indexes) -> Passage:
     words = "".join(text[index] for index in range(start, end) if paragraph[index]).strip()
     characters = sum(1 + text[index].endswith(" ") for index in members)
     own = np.flatnonzero(paragraph)
-    whole, leading = len(members) >= len(own), bool(first == own[0] and last < own[-1])
+    whole, only_its_start = len(members) >= len(own), first == own[0] and last < own[-1]
+    # Where shrink-to-fit gave up, its own finding has the figure.
+    shortens = not (whole or only_its_start or any(fit.overflow for fit in subject.survey.fits))
     words = "…" * bool(start > own[0] and not text[start - 1].endswith(" ")) + words
     field = field_of(subject, run.text)
-    return Passage(members, words, union(subject.sight.ink[members]), run.element, field, characters, whole, leading)
+    return Passage(members, words, union(subject.sight.ink[members]), run.element, field, characters, whole, shortens)
 
 
 def field_of(subject: Subject, text: str) -> str:

@@ -23,7 +23,7 @@ def approve(
     from cardgate.report.terminal import printable
 
     project = shared.project_of(context)
-    request = approving.Request(ids, shared.out_of(project, out), footer, reason, by, confirm)
+    request = approving.Request(ids, project.out(out), footer, reason, by, confirm)
     approval = approving.approve(project, request)
     if form is shared.Format.JSON:
         print_json(approval)

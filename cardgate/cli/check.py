@@ -21,6 +21,6 @@ def check(
     from cardgate.pipeline import checking
 
     project = shared.project_of(context)
-    report = checking.check(project, paths or [shared.out_of(project, None)], size=size, jobs=jobs)
+    report = checking.check(project, paths or [project.out(None)], size=size, jobs=jobs)
     print_report(report, form, quiet=quiet)
     raise typer.Exit(EXIT_CODES[report.verdict])

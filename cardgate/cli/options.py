@@ -35,17 +35,3 @@ def project_of(context: typer.Context) -> "Project":
     from cardgate.config import Project
 
     return Project.find(context.find_root().params["project"] or Path.cwd())
-
-
-def sources_of(project: "Project", paths: list[Path] | None) -> list[Path]:
-    return project.sources(paths)
-
-
-def out_of(project: "Project", out: Path | None) -> Path:
-    return project.out(out)
-
-
-def size_of(project: "Project", size: str) -> str:
-    from cardgate.render.sizes import checked_option
-
-    return checked_option(project.config, size)

@@ -27,5 +27,5 @@ def preview(
             typer.launch(address)
 
     project = shared.project_of(context)
-    options = rendering.RenderOptions(shared.out_of(project, out), jobs, shared.size_of(project, size), selector)
-    previewing.preview(project, lambda: shared.sources_of(project, paths), options, port, ready, log)
+    options = rendering.RenderOptions(project.out(out), jobs, shared.size_of(project, size), selector)
+    previewing.preview(project, lambda: project.sources(paths), options, port, ready, log)

@@ -28,8 +28,8 @@ def publish(
     from cardgate.report.terminal import printable
 
     project = shared.project_of(context)
-    options = RenderOptions(shared.out_of(project, out), jobs, shared.size_of(project, size), selector)
-    sources = shared.sources_of(project, paths)
+    options = RenderOptions(project.out(out), jobs, shared.size_of(project, size), selector)
+    sources = project.sources(paths)
     with progress_bar(quiet=quiet) as progress:
         run = publishing.publish(project, sources, options, log, progress, dry_run=dry_run, quiet=quiet)
     if form is shared.Format.JSON:

@@ -24,10 +24,8 @@ def render(
     from cardgate.pipeline import rendering
 
     project = shared.project_of(context)
-    options = rendering.RenderOptions(
-        shared.out_of(project, out), jobs, shared.size_of(project, size), selector, _shard(shard)
-    )
-    posts = decks.load(shared.sources_of(project, paths), project)
+    options = rendering.RenderOptions(project.out(out), jobs, shared.size_of(project, size), selector, _shard(shard))
+    posts = decks.load(project.sources(paths), project)
     if until:
         from cardgate.pipeline import schedule
 

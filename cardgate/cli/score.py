@@ -35,7 +35,7 @@ def score(
 
     project = shared.project_of(context)
     this = Round.parse(iteration, previous, attempted or (), allow_overrun)
-    document = scoring.score(project, shared.out_of(project, path), this, jobs)
+    document = scoring.score(project, project.out(path), this, jobs)
     if form is Format.JSON:
         print_json(document)
     else:
