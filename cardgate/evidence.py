@@ -167,7 +167,6 @@ class LoadedAsset(_Observed, frozen=True):
     url: str
     kind: str
     sha256: str  # empty when it could not be had
-    bytes: int = 0
 
 
 class StepOutcome(_Observed, frozen=True):

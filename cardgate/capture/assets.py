@@ -87,7 +87,7 @@ class Assets:
 
 
 def describe(url: str, kind: str, asset: Asset) -> LoadedAsset:
-    return LoadedAsset(redact(url), kind, asset.sha256, len(asset.body))
+    return LoadedAsset(redact(url), kind, asset.sha256)
 
 
 def _locate(page: Page, url: str) -> Path:

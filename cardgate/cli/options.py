@@ -35,3 +35,9 @@ def project_of(context: typer.Context) -> "Project":
     from cardgate.config import Project
 
     return Project.find(context.find_root().params["project"] or Path.cwd())
+
+
+def size_of(project: "Project", size: str) -> str:
+    from cardgate.render.sizes import checked_option
+
+    return checked_option(project.config, size)

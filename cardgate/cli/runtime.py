@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import io
 import os
 import signal
 import sys
@@ -19,5 +20,7 @@ def prepare() -> None:
         libc.mallopt(_MMAP_THRESHOLD, 32 << 20)
         libc.mallopt(_TRIM_THRESHOLD, 64 << 20)
     gc.set_threshold(50_000)  # imports and results make many objects and few cycles
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a finding quotes the card, whatever the terminal can show
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Unwind as for Ctrl-C, so that the browser and its profile are cleared away.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
