@@ -1,5 +1,6 @@
 """Turns faulty glyphs into the words, box and field that a finding names."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -45,8 +46,10 @@ class Passage:
 def quoted(text: str) -> str:
     if len(text) <= _LONGEST_QUOTE:
         return f'"{text}"'
-    start, end = text[: _LONGEST_QUOTE // 2], text[-_LONGEST_QUOTE // 2 :]
-    return f'"{start.rsplit(" ", 1)[0]} … {end.split(" ", 1)[-1]}"'
+    # Cut between words, unless the word is as long as an address.
+    start = re.sub(r" \S{0,12}$", "", text[: _LONGEST_QUOTE // 2])
+    end = re.sub(r"^\S{0,12} ", "", text[-_LONGEST_QUOTE // 2 :])
+    return f'"{start} … {end}"'
 
 
 def passages(subject: Subject, faulty: Mask) -> Iterator[Passage]:
