@@ -41,18 +41,19 @@ class Studio:
             self.busy -= 1
 
     async def _with_retries(self, recipe: Recipe, assets: Assets, deadline: float) -> Evidence:
-        for tries_left in reversed(range(_TRIES)):
+        for attempt in range(1, _TRIES + 1):
+            first_try = attempt == 1
             connection, environment = await self._browser()
             try:
-                return await self._capture(connection, environment, recipe, assets, deadline, tries_left == _TRIES - 1)
+                return await self._capture(connection, environment, recipe, assets, deadline, first_try)
             except TimeoutError:
                 if not await self._responds(connection):
                     self.close()
-                elif recipe.scripted or tries_left < _TRIES - 1:
+                elif recipe.scripted or not first_try:
                     break
             except Gone as error:
                 # Its tab or the browser may have been killed from outside, through no fault of this card.
-                if not tries_left or not (connection.closed or tries_left == _TRIES - 1):
+                if attempt == _TRIES or not (connection.closed or first_try):
                     raise UnverifiedError(f"{error}. Look for a script that uses too much memory.") from None
             except ProtocolError as error:
                 raise UnverifiedError(f"the browser could not capture it: {str(error).rstrip('.')}.") from None

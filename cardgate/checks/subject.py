@@ -35,11 +35,13 @@ class Subject:
         sight = see(image, stencil, survey, card.size.scale, limits, list(card.printed.values()))
         return cls(card, limits, image, stencil, survey, sight, steps)
 
-    def spoiled(self, image: Pixels | None = None, stencil: Pixels | None = None, **survey: Any) -> "Subject":
+    def spoiled(self, image: Pixels | None = None, **survey: Any) -> "Subject":
         """Other pixels or another survey, measured afresh."""
-        image, stencil = (self.image if image is None else image), (self.stencil if stencil is None else stencil)
-        again = self.measured(self.card, self.limits, image, stencil, msgspec.structs.replace(self.survey, **survey))
-        return replace(self, image=image, stencil=stencil, survey=again.survey, sight=again.sight)
+        image = self.image if image is None else image
+        again = self.measured(
+            self.card, self.limits, image, self.stencil, msgspec.structs.replace(self.survey, **survey)
+        )
+        return replace(self, image=image, survey=again.survey, sight=again.sight)
 
     def with_last_run(self, image: Pixels | None = None, **changes: Any) -> "Subject":
         *others, last = self.survey.runs

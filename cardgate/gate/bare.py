@@ -8,12 +8,11 @@ from msgspec.structs import replace
 
 from cardgate.checks.bare import blank, footer_match, margins, size, strip
 from cardgate.checks.bare.subject import Bare, specimen
-from cardgate.checks.check import Check
 from cardgate.config.gate import Thresholds
 from cardgate.gate.decide import card_verdict
-from cardgate.gate.trial import control, run_check
+from cardgate.gate.trial import run_check, specimen_control
 from cardgate.measure.pixels import decode
-from cardgate.results import CardResult, CheckResult, Finding, StoredFile, Verdict
+from cardgate.results import CardResult, CheckResult, Finding, StoredFile
 
 BARE_CHECKS = (size.CHECK, blank.CHECK, strip.CHECK, margins.CHECK)
 PIXELS_ONLY = (
@@ -37,7 +36,7 @@ def judge_image(
         name, name, name, "unverified", (), (), name, viewport=viewport, sha256=file.sha256, files=(file,)
     )
     for check in BARE_CHECKS:
-        result = _amended(result, run_check(check, bare, functools.partial(_specimen_control, limits)))
+        result = _amended(result, run_check(check, bare, functools.partial(specimen_control, specimen, limits)))
     return JudgedImage(result, footer_match.Foot.of(bare))
 
 
@@ -50,11 +49,6 @@ def judge_siblings(images: Sequence[JudgedImage]) -> list[CardResult]:
         _amended(image.result, run_check(footer_match.CHECK, footer_match.Compared(image.foot, usual)))
         for image in images
     ]
-
-
-@functools.lru_cache(64)
-def _specimen_control(limits: Thresholds, check: Check[Bare]) -> Verdict:
-    return control(check, specimen(limits))
 
 
 def _amended(result: CardResult, trial: tuple[CheckResult, list[Finding]] | None) -> CardResult:

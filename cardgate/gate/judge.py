@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from cardgate.cards import Card
 from cardgate.checks.advice import advise
 from cardgate.checks.catalogue import CARD_CHECKS, POST_CHECKS
-from cardgate.checks.check import Check
 from cardgate.checks.lineup import Lineup, Member
 from cardgate.checks.order import declared_orders, item_boxes
 from cardgate.checks.specimen import specimen
@@ -18,12 +17,12 @@ from cardgate.config.gate import Thresholds
 from cardgate.errors import UnverifiedError
 from cardgate.evidence import Evidence
 from cardgate.gate.decide import card_verdict
-from cardgate.gate.trial import control, run_check
+from cardgate.gate.trial import run_check, specimen_control
 from cardgate.gate.unmeasured import about
 from cardgate.measure.bands import find_bands
 from cardgate.measure.footer import Footer, fingerprint
 from cardgate.measure.pixels import decode
-from cardgate.results import CardResult, CheckResult, Finding, Layout, StoredFile, Verdict
+from cardgate.results import CardResult, CheckResult, Finding, Layout, StoredFile
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def subject_of(card: Card, evidence: Evidence, limits: Thresholds) -> Subject:
 
 def judge_alone(subject: Subject, file_bytes: int) -> Judged:
     card, limits = subject.card, subject.limits
-    once_a_run = functools.partial(_specimen_control, limits)
+    once_a_run = functools.partial(specimen_control, specimen, limits)
     trials = [trial for check in CARD_CHECKS if (trial := run_check(check, subject, once_a_run))]
     notes = [Finding("input", "P3", note) for note in card.notes]
     footer = fingerprint(subject.sight, card.size.scale, card.number, card.count)
@@ -74,11 +73,6 @@ def judge_together(slides: Sequence[Judged]) -> list[CardResult]:
         trials = [trial for check in POST_CHECKS if (trial := run_check(check, lineup))]
         results.append(amended(slide.result, slide.member.card, trials))
     return results
-
-
-@functools.lru_cache(1024)
-def _specimen_control(limits: Thresholds, check: Check[Subject]) -> Verdict:
-    return control(check, specimen(limits))
 
 
 def amended(

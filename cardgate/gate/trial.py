@@ -1,11 +1,13 @@
 """Runs one check, and its control through the very same function."""
 
+import functools
 from collections.abc import Callable
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from cardgate.checks.check import Check, Reading, Undecided
+from cardgate.config.gate import Thresholds
 from cardgate.gate.decide import decide
 from cardgate.results import CheckResult, Finding, Verdict
 
@@ -16,6 +18,12 @@ def control(check: Check[S], subject: S) -> Verdict:
     """The check's answer on spoiled evidence. No answer is not a failure."""
     answer = check.measure(check.spoil(subject))
     return decide(answer.measurement, answer.bound, answer.threshold) if isinstance(answer, Reading) else "unverified"
+
+
+@functools.lru_cache(1024)
+def specimen_control(specimen: Callable[[Thresholds], S], limits: Thresholds, check: Check[S]) -> Verdict:
+    """Run once for each set of thresholds."""
+    return control(check, specimen(limits))
 
 
 def run_check(

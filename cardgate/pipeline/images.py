@@ -57,6 +57,6 @@ def _expected(project: Project, size: str) -> tuple[int, int] | None:
     from cardgate.render.sizes import Sizes
 
     try:
-        return next(iter(Sizes(project.config).resolve((size,), (), "", False, None))).pixels
+        return Sizes(project.config).one(size).pixels
     except InputError as error:
         raise UsageError(f"--size: {error}") from None

@@ -122,7 +122,7 @@ def _wanted_pixels(project: Project) -> dict[str, list[str]]:
 
 def _pixels(project: Project, destination: str, typed: str) -> str:
     try:
-        [size] = Sizes(project.config).resolve((typed,), (), "", False, None)
+        size = Sizes(project.config).one(typed)
     except InputError:
         raise UsageError(
             f'{project.root / CONFIG_FILE}: "{typed}" in the sizes of destination {destination} is not a size. '

@@ -45,6 +45,11 @@ class Sizes:
             name = _preset_name(typed)
             self._presets[name] = self._presets.get(name, Preset()).changed_by(changes)
 
+    def one(self, typed: str) -> Size:
+        """Pixels, or a preset that has a size of its own."""
+        [size] = self.resolve((typed,), (), "", False, None)
+        return size
+
     def resolve(
         self, typed: tuple[str, ...], own: tuple[str, ...], scale: str, carousel: bool, otherwise: Size | None
     ) -> dict[Size, tuple[Target, bool]]:

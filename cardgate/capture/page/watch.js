@@ -15,9 +15,8 @@ function sharedActivity() {
   }
 }
 
-function track(start, stop, worthWaiting, repeats) {
+function track(start, stops, worthWaiting, repeats) {
   const begin = window[start];
-  const end = window[stop];
   const tokens = new Map();
   const done = (id) => {
     activity.pending.delete(tokens.get(id));
@@ -36,14 +35,16 @@ function track(start, stop, worthWaiting, repeats) {
     }
     return id;
   };
-  const forget = window[stop === "clearTimeout" ? "clearInterval" : stop];
-  window[stop] = (id) => (done(id), end(id));
-  if (stop === "clearTimeout") window.clearInterval = (id) => (done(id), forget(id));
+  for (const stop of stops) {
+    const end = window[stop];
+    window[stop] = (id) => (done(id), end(id));
+  }
 }
 
-track("setTimeout", "clearTimeout", (delay) => delay <= LONGEST_TIMEOUT, false);
-track("setInterval", "clearTimeout", (delay) => delay < LONGEST_INTERVAL, true);
-track("requestAnimationFrame", "cancelAnimationFrame", () => true, false);
+const TIMER_STOPS = ["clearTimeout", "clearInterval"]; // either clears both kinds
+track("setTimeout", TIMER_STOPS, (delay) => delay <= LONGEST_TIMEOUT, false);
+track("setInterval", TIMER_STOPS, (delay) => delay < LONGEST_INTERVAL, true);
+track("requestAnimationFrame", ["cancelAnimationFrame"], () => true, false);
 
 // Data on its way is drawing still to do.
 function whilePending(promise) {
