@@ -230,6 +230,7 @@ GOOD = {
         "<h1 data-t='Quiet mornings'>Quiet mornings</h1>",
         "h1{position:relative;z-index:0}h1::before{content:attr(data-t);position:absolute;left:4px;color:#0ff;z-index:-1}",
     ),
+    "allowed-footer": page(TITLE + "<footer data-allow='footer hidden'>555-0100</footer>"),
     "turned-away": page(TITLE + "<p style='transform:rotateY(180deg);backface-visibility:hidden'>The back of it</p>"),
     "fetched": page(
         "<h1 id=t>{{ x }}</h1><script>(async()=>{for(let n=0;n<15;n++)await (await fetch('assets/style.txt?'+n)).text();t.textContent='Ready now'})()</script>"

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 
 from cardgate.checks.check import Check, Reading
@@ -32,11 +33,12 @@ def measure(subject: Subject) -> Reading | None:
 
 
 def spoil(subject: Subject) -> Subject:
-    """One character loses its ink."""
+    """One character loses its ink, with no allowance to excuse it."""
     sight = subject.sight
     fate = sight.fate.copy()
     fate[np.flatnonzero(sight.glyphs.where(lambda run: run.footer) & sight.content)[-1:]] = Fate.HIDDEN
-    return replace(subject, sight=replace(sight, fate=fate))
+    survey = msgspec.structs.replace(subject.survey, allowances=[])
+    return replace(subject, survey=survey, sight=replace(sight, fate=fate))
 
 
 CHECK = Check("footer", 1, measure, spoil, "A footer that is not marked <footer>.", True)
