@@ -11,11 +11,12 @@ demo: setup
 test: lint
 	$(BIN)/pytest -q -n 2
 
-lint: setup
+lint: setup tools/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	tools/node_modules/.bin/eslint --config tools/eslint.config.mjs cardgate
 
 bench: setup
 	$(BIN)/python benchmarks/speed.py
@@ -26,6 +27,10 @@ pins: setup
 		--no-header --no-annotate --quiet --output-file requirements.txt
 
 setup: .venv/installed
+
+tools/node_modules: tools/package.json | system
+	cd tools && npm install --silent --no-package-lock --no-audit --no-fund --ignore-scripts
+	@touch $@
 
 system:
 	@PYTHON=$(PYTHON) tools/system-packages.sh

@@ -27,8 +27,8 @@ def timings(project: Path) -> dict[str, float]:
     def command(*arguments: str) -> float:
         return seconds(CARDGATE, *arguments, cwd=project)
 
-    def python(call: str) -> float:
-        return seconds(sys.executable, "-c", FROM_PYTHON.format(call), cwd=project)
+    def python(call: str, fresh: str = "") -> float:
+        return seconds(sys.executable, "-c", FROM_PYTHON.format(call), cwd=project, fresh=fresh)
 
     return {
         "`render`": command("render"),
@@ -40,7 +40,7 @@ def timings(project: Path) -> dict[str, float]:
         "`publish`, nothing due": command("publish"),
         "`ledger list`": command("ledger", "list"),
         "`api.check`": python("check()"),
-        "`api.render`": python("render(out='again')"),
+        "`api.render`": python("render(out='again')", fresh="again"),
     }
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import samples
 from PIL import Image
 
-from cardgate.capture.binary import find_browser
+from cardgate.capture.machine import find_browser
 
 HERE = Path(__file__).parent.resolve()
 BROWSER = str(find_browser("", Path.cwd()))
@@ -23,8 +23,8 @@ ROUNDS = 3
 
 
 def seconds(*command: object, cwd: Path, fresh: str = "") -> float:
-    if fresh:
-        shutil.rmtree(cwd / fresh, ignore_errors=True)
+    for folder in (fresh, ".cardgate/cache") if fresh else ():
+        shutil.rmtree(cwd / folder, ignore_errors=True)
     start = time.perf_counter()
     done = subprocess.run([str(part) for part in command], cwd=cwd, capture_output=True, text=True, check=False)
     if done.returncode not in ((0, 1) if command[0] == CARDGATE else (0,)):
@@ -84,7 +84,8 @@ def megabytes(pid: int, file: str, field: str) -> float:
 
 def watched(project: Path) -> tuple[float, float, float]:
     """Seconds, Python's peak RSS and the whole family's peak PSS."""
-    shutil.rmtree(project / "out", ignore_errors=True)
+    for folder in ("out", ".cardgate/cache"):
+        shutil.rmtree(project / folder, ignore_errors=True)
     start, python, everything = time.perf_counter(), 0.0, 0.0
     with subprocess.Popen([CARDGATE, "render", "--quiet"], cwd=project) as run:
         while run.poll() is None:

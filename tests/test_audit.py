@@ -5,8 +5,8 @@ import shutil
 
 import jsonschema
 import pytest
-from conftest import run_cardgate
-from looks_support import CARD, TEMPLATE, Site, deck
+from baseline_support import CARD, TEMPLATE, Site, deck
+from command import run_cardgate
 from PIL import Image
 from report_schema import PUBLISHED, schema
 
@@ -42,7 +42,7 @@ def rejection(run):
 
 
 def test_the_schema_is_current():
-    assert PUBLISHED.read_text() == schema(), "Run `python tests/report_schema.py`."
+    assert PUBLISHED.read_text() == schema(), "Run `python tests/support/report_schema.py`."
     jsonschema.Draft202012Validator.check_schema(json.loads(schema()))
 
 

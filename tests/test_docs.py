@@ -10,13 +10,12 @@ import command_help
 import msgspec
 import pytest
 
-from cardgate.checks.advice import IDS as ADVICE
-from cardgate.checks.catalogue import CARD_CHECKS, POST_CHECKS
-from cardgate.config import Config, Project
-from cardgate.config.gate import Thresholds
-from cardgate.config.section import Section
-from cardgate.gate.bare import BARE_CHECKS
-from cardgate.gate.looks import LOOK_CHECKS
+from cardgate import images
+from cardgate.checks.advice import ADVICE
+from cardgate.checks.registry import CHECKS
+from cardgate.config import Config, Gate, Project
+from cardgate.model.settings import Section
+from cardgate.publish.destinations import bucket, command, folder, webhook
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -36,7 +35,7 @@ def rows(page, heading):
 
 
 def test_the_options_are_current():
-    assert PAGES["docs/commands.md"] == command_help.page(), "run tests/command_help.py"
+    assert PAGES["docs/commands.md"] == command_help.page(), "run tests/support/command_help.py"
 
 
 def test_every_command_shown_exists_with_its_options():
@@ -46,11 +45,9 @@ def test_every_command_shown_exists_with_its_options():
 
 
 def test_every_check_has_a_row():
-    assert list(rows("docs/checks.md", "Check | Measures")) == [
-        check.id for check in (*CARD_CHECKS, *POST_CHECKS, *LOOK_CHECKS)
-    ]
-    assert tuple(rows("docs/checks.md", "Advice")) == ADVICE
-    assert set(rows("docs/checks.md", "Check | Fails when")) == {check.id for check in BARE_CHECKS} | {"footer-match"}
+    assert list(rows("docs/checks.md", "Check | Measures")) == [check.id for check in CHECKS]
+    assert tuple(rows("docs/checks.md", "Advice")) == tuple(advice.id for advice in ADVICE)
+    assert set(rows("docs/checks.md", "Check | Fails when")) == {check.id for check in images.CHECKS} | {"footer-match"}
 
 
 def test_the_tables_of_defaults_are_current():
@@ -60,13 +57,17 @@ def test_the_tables_of_defaults_are_current():
             for key, text in rows("docs/configuration.md", heading).items()
         }
 
-    assert defaults("`[gate]` | Default") == msgspec.to_builtins(Thresholds())
+    assert defaults("`[gate]` | Default") == msgspec.to_builtins(Gate())
     assert defaults("Top-level key") == {
         key: value for key, value in msgspec.to_builtins(Config()).items() if not isinstance(value, dict)
     }
 
 
-@pytest.mark.parametrize("section", Section.__subclasses__(), ids=lambda section: section.__name__)
+@pytest.mark.parametrize(
+    "section",
+    [*Section.__subclasses__(), *(kind.Settings for kind in (bucket, command, folder, webhook))],
+    ids=lambda section: section.__name__,
+)
 def test_every_config_key_is_documented(section):
     assert [
         key for key in section.__struct_encode_fields__ if not re.search(rf"[`\[.]{key}[`\].]|\b{key} =", EVERYTHING)
@@ -79,7 +80,7 @@ def test_each_config_example_loads(write, tmp_path, example):
     assert Project.find(tmp_path).config != Config()
 
 
-@pytest.mark.parametrize("example", examples("python"), ids=["post", "page"])
+@pytest.mark.parametrize("example", examples("python"), ids=lambda text: str(len(text)))
 def test_each_python_example_runs(tmp_path, example):
     assert subprocess.run([sys.executable, "-c", example], cwd=tmp_path, check=False).returncode == 0
 

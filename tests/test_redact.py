@@ -1,7 +1,6 @@
 import pytest
 
-from cardgate.publish.secrets import Secrets
-from cardgate.redact import redact, redact_output
+from cardgate.redact import Secrets, redact, redact_output
 
 
 @pytest.mark.parametrize(

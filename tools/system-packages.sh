@@ -5,7 +5,7 @@ set -eu
 packages="chromium-headless-shell fontconfig fonts-inter fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji fonts-dejavu-core fonts-liberation"
 
 if [ "$(. /etc/os-release 2>/dev/null && echo "$ID")" != debian ]; then
-  echo "cardgate needs Chromium, Chrome or Edge. Its tests also need the Inter, Noto, DejaVu and Liberation fonts."
+  echo "cardgate needs Chromium, Chrome or Edge. Its tests also need npm, and the Inter, Noto, DejaVu and Liberation fonts."
   if [ "$(uname)" = Darwin ]; then
     echo "If any is missing, run: brew install --cask google-chrome font-inter font-noto-sans-arabic font-noto-sans-cjk font-dejavu font-liberation"
   else
@@ -15,6 +15,7 @@ if [ "$(. /etc/os-release 2>/dev/null && echo "$ID")" != debian ]; then
 fi
 
 "${PYTHON:-python3}" -c 'import ensurepip' 2>/dev/null || packages="$packages python3-venv"
+command -v npm >/dev/null || packages="$packages npm" # for ESLint
 # Only root runs the browser without its sandbox.
 [ "$(id -u)" = 0 ] && sudo="" || { sudo=sudo; packages="$packages chromium-sandbox"; }
 

@@ -7,14 +7,16 @@ import re
 import stat
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote, unquote, urlsplit
+from xml.parsers import expat
 
 from msgspec import Struct
+from PIL import Image
 
 from cardgate.capture.remote import RemoteAssets
-from cardgate.cards import Page
 from cardgate.config import Project
-from cardgate.errors import InputError
-from cardgate.evidence import LoadedAsset
+from cardgate.model.cards import Page
+from cardgate.model.errors import InputError
+from cardgate.model.evidence import LoadedAsset
 from cardgate.redact import redact
 from cardgate.store.files import MAX_FILE_BYTES, sha256
 
@@ -140,18 +142,12 @@ def _steadied(body: bytes, content_type: str, kind: str) -> tuple[bytes, str]:
         return _OPTIONAL_FONT.sub(b"font-display:swap", body), content_type
     if kind != "image" or not _ANIMATED.match(body):
         return body, content_type
-    from PIL import Image
-
     first_frame = io.BytesIO()
     Image.open(io.BytesIO(body)).convert("RGBA").save(first_frame, "png", compress_level=1)
     return first_frame.getvalue(), "image/png"
 
 
 def _image_problem(body: bytes, content_type: str) -> str:
-    from xml.parsers import expat
-
-    from PIL import Image
-
     try:
         if "svg" in content_type:  # only its structure is checked, so any encoding that extends ASCII will do
             expat.ParserCreate("ISO-8859-1" if b"\0" not in body[:4] else None).Parse(

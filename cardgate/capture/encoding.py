@@ -2,7 +2,9 @@
 
 import io
 
-from cardgate.cards import Target
+from PIL import Image, ImageCms
+
+from cardgate.model.cards import Target
 from cardgate.store.files import MAX_FILE_BYTES
 
 _QUALITIES = (92, 85, 78)  # lowered only to meet a platform's byte limit
@@ -13,8 +15,6 @@ def needs_encoding(png: bytes, target: Target) -> bool:
 
 
 def encode(png: bytes, target: Target) -> bytes:
-    from PIL import Image, ImageCms
-
     picture = Image.open(io.BytesIO(png)).convert("RGB")
     profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
     profile[24:36] = b"\x07\xd0\0\1\0\1" + bytes(6)  # its header is dated, and equal cards should be equal files

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cardgate.capture.assets import short_url
-from cardgate.evidence import FailedAsset, ScriptError, Survey
+from cardgate.model.evidence import FailedAsset, ScriptError, Survey
 from cardgate.redact import redact
 
 _DRAWS = re.compile(

@@ -4,8 +4,11 @@ from collections import defaultdict
 from typing import TypeAlias
 
 from cardgate.capture.connection import Json
+from cardgate.model.text import count_right_to_left
 
-Piece: TypeAlias = tuple[str, float, float, float, float]
+Piece: TypeAlias = tuple[
+    str, bool, float, float, float, float
+]  # text, whether it runs from the right, and its rectangle
 
 _HOST = "data-cardgate"
 
@@ -26,5 +29,8 @@ def generated_text(snapshot: Json) -> dict[str, list[Piece]]:
             if host := dict(zip(words[::2], words[1::2], strict=True)).get(_HOST):
                 units = strings[layout["text"][index]].encode("utf-16-le", "surrogatepass")
                 text = units[2 * start : 2 * (start + length)].decode("utf-16-le", "replace")
-                found[f"{host} {strings[pseudo_types[node]]}"].append((text, *bounds))
+                x, y, width, height = bounds
+                found[f"{host} {strings[pseudo_types[node]]}"].append(
+                    (text, count_right_to_left(text) > 0, x, y, width, height)
+                )
     return found

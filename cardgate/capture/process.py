@@ -11,6 +11,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from cardgate.model.errors import UnverifiedError
 from cardgate.redact import redact
 
 LOCALE = "en-US"
@@ -60,6 +61,13 @@ class BrowserProcess:
     """The browser ends by itself when `channel` closes, so even a killed cardgate leaves none behind."""
 
     def __init__(self, binary: Path) -> None:
+        self.binary = binary
+        try:
+            self._start()
+        except OSError as error:
+            raise UnverifiedError(f"{binary} could not be started: {error}.") from None
+
+    def _start(self) -> None:
         self._profile = Path(tempfile.mkdtemp(prefix=_PROFILE_PREFIX))
         self._claim = os.open(self._profile, os.O_RDONLY)
         fcntl.flock(self._claim, fcntl.LOCK_EX)
@@ -68,16 +76,15 @@ class BrowserProcess:
             # The browser wants descriptors 3 and 4, so its end must not be one of those already.
             pipe = fcntl.fcntl(theirs, fcntl.F_DUPFD_CLOEXEC, 10)
         try:
-            self.pid = self._spawn(binary, pipe)
+            self.pid = self._spawn(pipe)
         except OSError:
             self._release()
             raise
         finally:
             os.close(pipe)
-        _sweep(self._profile.parent)
 
-    def _spawn(self, binary: Path, pipe: int) -> int:
-        arguments = [str(binary), *_SWITCHES, *PIXEL_SWITCHES, f"--user-data-dir={self._profile}"]
+    def _spawn(self, pipe: int) -> int:
+        arguments = [str(self.binary), *_SWITCHES, *PIXEL_SWITCHES, f"--user-data-dir={self._profile}"]
         if os.geteuid() == 0:
             arguments.append("--no-sandbox")
         if Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").total < _SMALL_SHARED_MEMORY:
@@ -115,9 +122,9 @@ class BrowserProcess:
         os.close(self._claim)
 
 
-def _sweep(folder: Path) -> None:
+def sweep_profiles() -> None:
     """Remove the profiles of runs that were killed: those that nobody holds a lock on."""
-    for profile in folder.glob(f"{_PROFILE_PREFIX}*"):
+    for profile in Path(tempfile.gettempdir()).glob(f"{_PROFILE_PREFIX}*"):
         with suppress(OSError):
             claim = os.open(profile, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
             try:

@@ -1,17 +1,14 @@
-"""Everything that goes into one capture, and the key that tells whether it has been done before."""
+"""Everything that goes into one capture."""
 
 import datetime
 import re
+from urllib.parse import quote
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from cardgate.cards import Page
-from cardgate.config import Config
-from cardgate.config.gate import Allow
-from cardgate.store.files import sha256
-from cardgate.version import VERSION
+from cardgate.config import Allow, Config
+from cardgate.model.cards import Page
 
 # Errs on the side of "scripted", which only costs a fresh document.
 _ACTIVE = re.compile(
@@ -22,6 +19,7 @@ _ACTIVE = re.compile(
 
 class Recipe(Struct, frozen=True):
     page: Page
+    html: str  # the page's, with its fields marked
     scripted: bool
     allow: tuple[Allow, ...]
     masks: tuple[str, ...]
@@ -34,17 +32,25 @@ class Recipe(Struct, frozen=True):
         scripted = bool(page.steps or _ACTIVE.search(page.html))
         masks = config.comparison.masks if describe else ()
         splits = bool(page.selector) and page.card.count == 1
-        return cls(page, scripted, config.template(page.card.template).allow, masks, describe, splits)
+        return cls(page, _marked(page), scripted, config.template(page.card.template).allow, masks, describe, splits)
 
-    def key(self, machine: str) -> str:
-        """Assets are not in it: which ones a card loads is known only afterwards."""
-        card = self.page.card
+    def inputs(self) -> object:
+        """All that decides the evidence, but for the machine and the assets."""
+        page, card = self.page, self.page.card
         picture = (card.size, self.match, card.target.format, card.target.max_bytes)
         day = datetime.date.today() if self.scripted else None  # a script can read the clock
-        page = self.page
-        parts = (VERSION, machine, day, picture, page.html, page.selector, page.sized, page.steps, page.folders)
-        return sha256(msgspec.msgpack.encode((parts, self.allow, self.masks, self.describe), enc_hook=str))
+        source = (self.html, page.selector, page.sized, page.steps, page.folders, page.roots)
+        return day, picture, source, self.allow, self.masks, self.describe
 
     def for_match(self, number: int, count: int) -> "Recipe":
         card = replace(self.page.card, number=number, count=count)
         return replace(self, page=replace(self.page, card=card), match=number - 1)
+
+
+def _marked(page: Page) -> str:
+    """Each field's text stands between noncharacters, which page/fields.js takes out before anything can see them."""
+    pieces, done = [], 0
+    for field, start, end in page.spans:
+        pieces += [page.html[done:start], "\ufdd0", quote(field), "\ufdd1", page.html[start:end], "\ufdd2"]
+        done = end
+    return "".join([*pieces, page.html[done:]])

@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Struct
 
-from cardgate.config import CONFIG_FILE, Assets
-from cardgate.errors import InputError, UnverifiedError, UsageError
+from cardgate.config import CONFIG_FILE, AssetSettings
+from cardgate.model.errors import InputError, UnverifiedError, UsageError
 from cardgate.redact import redact
 from cardgate.store import files
 
@@ -76,7 +76,7 @@ class _Entry(Struct, frozen=True):
 class RemoteAssets:
     """One run's remote files. Safe to share between threads."""
 
-    def __init__(self, settings: Assets, root: Path) -> None:
+    def __init__(self, settings: AssetSettings, root: Path) -> None:
         self._timeout = settings.timeout
         self._folder = root / settings.cache
         self._hosts = {*DEFAULT_HOSTS, *map(_configured_host, settings.hosts)}

@@ -9,8 +9,8 @@ from mycdp import accessibility, dom, input_, runtime
 
 from cardgate.capture.connection import Json, ProtocolError
 from cardgate.capture.tab import Tab
-from cardgate.cards import Step
-from cardgate.evidence import StepOutcome
+from cardgate.model.cards import Step
+from cardgate.model.evidence import StepOutcome
 from cardgate.redact import REDACTED, redact
 
 _TEXT_ROLES = ("StaticText", "InlineTextBox", "RootWebArea", "LabelText")

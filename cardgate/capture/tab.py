@@ -15,9 +15,9 @@ from cardgate.capture.assets import DOMAIN, Asset, Assets, address, describe, sh
 from cardgate.capture.connection import Command, Connection, Gone, Json, ProtocolError
 from cardgate.capture.process import LOCALE
 from cardgate.capture.recipe import Recipe
-from cardgate.cards import Size
-from cardgate.errors import InputError
-from cardgate.evidence import FailedAsset, LoadedAsset
+from cardgate.model.cards import Size
+from cardgate.model.errors import InputError
+from cardgate.model.evidence import FailedAsset, LoadedAsset
 
 COLOR_SCHEME = "light"
 
@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 _SCRIPTS = (
     "watch",
+    "fields",
     "tree",
     "fit",
     "settle",
@@ -133,9 +134,9 @@ class Tab:
         self._job, self._url, self._reusable = (recipe, assets), url, not recipe.scripted
         self.requests, self.assets, self.refused = 0, {}, []
         if reuse:  # first, or the next card would start out in the stencil's styles
-            self.post(runtime.evaluate("__cardgate.removeStencil()"))
+            self.post(runtime.evaluate("__cardgate.reset()"))
         await self._until_loaded(
-            page.set_document_content(page.FrameId(self._target), recipe.page.html) if reuse else page.navigate(url)
+            page.set_document_content(page.FrameId(self._target), recipe.html) if reuse else page.navigate(url)
         )
 
     async def navigate(self, path: str) -> None:
@@ -199,7 +200,7 @@ class Tab:
         kind, url = _KINDS.get(event["resourceType"], "other"), short_url(full_url)
         if kind == "page" and event["frameId"] == self._target:
             if full_url == self._url:
-                return self._fulfil(request, Asset(recipe.page.html.encode(), "text/html; charset=utf-8", ""))
+                return self._fulfil(request, Asset(recipe.html.encode(), "text/html; charset=utf-8", ""))
             if not (recipe.page.steps and url.startswith("/")):
                 self.refused.append(FailedAsset("redirect", url, "A card cannot leave its page. Remove the redirect."))
                 return self.post(fetch.fail_request(request, network.ErrorReason.ABORTED))

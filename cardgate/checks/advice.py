@@ -3,43 +3,37 @@
 from collections.abc import Iterator
 
 import numpy as np
-from msgspec.structs import replace
 
+from cardgate.checks.check import Advice
 from cardgate.checks.passages import passages
 from cardgate.checks.subject import Subject
-from cardgate.measure.bands import SIDES, clearances
+from cardgate.measure.geometry import SIDES, clearances
 from cardgate.measure.legibility import WCAG_BODY, phone_sizes, wanted_contrast
-from cardgate.results import Finding
+from cardgate.model.results import Finding
+from cardgate.model.settings import Length, Threshold
 
-IDS = ("contrast", "small-text", "font", "safe-zone")
-
-
-def advise(subject: Subject) -> Iterator[Finding]:
-    """At most one finding of each kind, about the first passage concerned."""
-    for check, adviser in zip(IDS, (_weak_contrast, _small_text, _fonts, _safe_zone), strict=True):
-        if finding := next(adviser(subject), None):
-            yield replace(finding, check=check)
+MIN_PHONE_TEXT = Threshold("min_phone_text", 6, Length)  # font size with the card 390 px wide
 
 
 def _weak_contrast(subject: Subject) -> Iterator[Finding]:
-    sight = subject.sight
-    mine = sight.shown & sight.glyphs.wordy & subject.answerable("contrast")
-    if not (mine & (sight.contrast < WCAG_BODY)).any():
+    visibility = subject.visibility
+    mine = visibility.shown & visibility.glyphs.wordy & subject.answerable("contrast")
+    if not (mine & (visibility.contrast < WCAG_BODY)).any():
         return
-    wanted = wanted_contrast(sight.glyphs, subject.scale)
-    weak = mine & (sight.contrast < 0.97 * wanted)  # within the measurement's own error is no cause for advice
-    runs = len(sight.glyphs.runs)
-    mostly = 3 * np.bincount(sight.glyphs.run, weak, runs) > np.bincount(sight.glyphs.run, mine, runs)
-    for passage in passages(subject, weak & mostly[sight.glyphs.run]):
-        ratio, goal = np.median(sight.contrast[passage.glyphs]), wanted[passage.glyphs[0]]
+    wanted = wanted_contrast(visibility.glyphs, subject.scale)
+    weak = mine & (visibility.contrast < 0.97 * wanted)  # within the measurement's own error is no cause for advice
+    runs = len(visibility.glyphs.runs)
+    mostly = 3 * np.bincount(visibility.glyphs.run, weak, runs) > np.bincount(visibility.glyphs.run, mine, runs)
+    for passage in passages(subject, weak & mostly[visibility.glyphs.run]):
+        ratio, goal = np.median(visibility.contrast[passage.glyphs]), wanted[passage.glyphs[0]]
         yield passage.finding(f"{passage.quote} has a contrast of {ratio:.1f}:1. WCAG asks for {goal:g}:1.", "P3")
 
 
 def _small_text(subject: Subject) -> Iterator[Finding]:
-    sight, least = subject.sight, subject.limits.min_phone_text
-    sizes = phone_sizes(sight.glyphs, subject.image.shape[1])
-    for passage in passages(subject, sight.shown & subject.answerable("small-text") & (sizes < least)):
-        size, em = sizes[passage.glyphs[0]], sight.glyphs.em[passage.glyphs[0]] / subject.scale
+    visibility, least = subject.visibility, subject.limits[MIN_PHONE_TEXT]
+    sizes = phone_sizes(visibility.glyphs, subject.image.shape[1])
+    for passage in passages(subject, visibility.shown & subject.answerable("small-text") & (sizes < least)):
+        size, em = sizes[passage.glyphs[0]], visibility.glyphs.em[passage.glyphs[0]] / subject.scale
         cure = f"Raise it from {em:.0f} px to {np.ceil(em * least / size):.0f} px."
         message = f"{passage.quote} is {size:.1f} px on a phone. {cure}"
         yield passage.finding(message, "P3")
@@ -53,14 +47,22 @@ def _fonts(subject: Subject) -> Iterator[Finding]:
 
 
 def _safe_zone(subject: Subject) -> Iterator[Finding]:
-    sight, target = subject.sight, subject.card.target
+    visibility, target = subject.visibility, subject.card.target
     top, right, bottom, left = target.safe_zone
     if not any(target.safe_zone):
         return
     height, width = subject.image.shape[:2]
-    inside = clearances(sight.ink, width, height) - (left, top, right, bottom)
-    for passage in passages(subject, sight.shown & subject.answerable("safe-zone") & (inside < 0).any(axis=1)):
+    inside = clearances(visibility.ink, width, height) - (left, top, right, bottom)
+    for passage in passages(subject, visibility.shown & subject.answerable("safe-zone") & (inside < 0).any(axis=1)):
         room = inside[passage.glyphs].min(axis=0)
         cure = f"Move it {-room.min()} px further from the {SIDES[room.argmin()]}."
         message = f"{passage.quote} is where {target.preset} may crop or cover it. {cure}"
         yield passage.finding(message, "P3")
+
+
+ADVICE = (
+    Advice("contrast", "Weak contrast", _weak_contrast),
+    Advice("small-text", "Small text", _small_text, (MIN_PHONE_TEXT,), allowable=True),
+    Advice("font", "Font missing", _fonts),
+    Advice("safe-zone", "Safe zone", _safe_zone, allowable=True),
+)

@@ -2,8 +2,8 @@
 
 from cardgate.checks.check import Check, Reading, counted
 from cardgate.checks.subject import Subject
-from cardgate.evidence import FailedAsset
-from cardgate.results import Finding
+from cardgate.model.evidence import FailedAsset
+from cardgate.model.results import Finding
 
 
 def measure(subject: Subject) -> Reading:
@@ -24,4 +24,11 @@ def spoil(subject: Subject) -> Subject:
     return subject.spoiled(failed=[FailedAsset("image", "/logo.png", "")])
 
 
-CHECK = Check("assets", 1, measure, spoil, "A picture that loads but is the wrong one.")
+CHECK = Check(
+    id="assets",
+    title="A file did not load",
+    measure=measure,
+    spoil=spoil,
+    uncertain="A picture that loads but is the wrong one.",
+    allowable=True,
+)

@@ -4,21 +4,24 @@ import numpy as np
 
 from cardgate.checks.check import Check, Reading
 from cardgate.checks.subject import Subject
-from cardgate.evidence import Picture
+from cardgate.measure.geometry import area, intersection
 from cardgate.measure.pixels import distance
-from cardgate.measure.shapes import area, intersection
-from cardgate.results import Finding
+from cardgate.measure.visibility import HALO_DISTANCE
+from cardgate.model.evidence import Picture
+from cardgate.model.results import Finding
 
 _WHOLE_SLIDE = 0.2  # of the card's area; a logo alone is not a card
 
 
 def measure(subject: Subject) -> Reading:
-    sight = subject.sight
-    painted = int(sight.shown.sum())
-    if not sight.content.any():
+    visibility = subject.visibility
+    painted = int(visibility.shown.sum())
+    if not visibility.content.any():
         painted = sum(_is_the_slide(picture, subject) for picture in subject.survey.pictures)
     cause = (
-        "none of its text can be seen" if sight.content.any() else "it has no text, and no large picture with alt text"
+        "none of its text can be seen"
+        if visibility.content.any()
+        else "it has no text, and no large picture with alt text"
     )
     message = f"Nothing is painted: {cause}. Look for a cover, an entrance animation or a script that never finished."
     return Reading(painted, "at least", 1, "glyphs or pictures", [] if painted else [Finding("", "P1", message)])
@@ -30,11 +33,17 @@ def _is_the_slide(picture: Picture, subject: Subject) -> bool:
     if not picture.described or area(box) < _WHOLE_SLIDE * width * height:
         return False
     sample = subject.image[top + 2 : bottom - 2 : 4, left + 2 : right - 2 : 4]
-    return bool((distance(sample[1:, 1:], sample[:-1, :-1]) >= subject.limits.halo_distance).any())
+    return bool((distance(sample[1:, 1:], sample[:-1, :-1]) >= subject.limits[HALO_DISTANCE]).any())
 
 
 def spoil(subject: Subject) -> Subject:
     return subject.spoiled(np.full_like(subject.image, 255))
 
 
-CHECK = Check("blank", 1, measure, spoil, "What a picture or a canvas shows.")
+CHECK = Check(
+    id="blank",
+    title="Blank card",
+    measure=measure,
+    spoil=spoil,
+    uncertain="What a picture or a canvas shows.",
+)

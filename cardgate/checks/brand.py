@@ -9,11 +9,11 @@ from typing import TypeAlias
 import msgspec
 
 from cardgate.checks.check import Answer, Check, Reading, Undecided
-from cardgate.checks.held import Held
-from cardgate.evidence import Element
+from cardgate.checks.subject import Subject
 from cardgate.measure.color import Rgb, beyond_shades, cie76, is_neutral, lab
 from cardgate.measure.pixels import Numbers
-from cardgate.results import Finding
+from cardgate.model.evidence import Element
+from cardgate.model.results import Finding
 
 _Tokens: TypeAlias = tuple[Rgb, ...]
 
@@ -23,17 +23,20 @@ _MOST_FINDINGS = 12
 _NO_BUDGET = 1000  # so many strays let every card pass, and the control says so
 
 
-def measure(held: Held) -> Answer:
-    if not isinstance(held.palette, dict):
-        return held.palette
-    brand, names, tokens = held.brand, list(held.palette), tuple(held.palette.values())
+def measure(subject: Subject) -> Answer:
+    brand, palette = subject.standards.brand, subject.standards.palette
+    if not isinstance(palette, dict):
+        return palette
+    names, tokens = list(palette), tuple(palette.values())
     # One rule that colours many like elements is one use.
-    uses = {(each.selector, *paint): each for each in reversed(held.survey.elements) for paint in each.paints.items()}
+    uses = {
+        (each.selector, *paint): each for each in reversed(subject.survey.elements) for paint in each.paints.items()
+    }
     opaque = [use for use in reversed(uses) if _OPAQUE.fullmatch(use[2])]
     strays = [use for use in opaque if not _belongs(use[2], tokens, brand.max_distance, brand.shades)]
     unevaluated = len(uses) - len(opaque)
     if len(strays) <= brand.max_strays:  # a certain fault outranks a doubt
-        if not held.survey.elements:
+        if not subject.survey.elements:
             return Undecided("its colours were not surveyed. Render it again.")
         if not opaque or unevaluated > brand.max_unevaluated * len(uses):
             return Undecided(
@@ -88,13 +91,21 @@ def _most_foreign(tokens: _Tokens) -> str:
     return "#" + bytes(vivid[int(cie76(lab(vivid)[:, None, 1:], hues).min(axis=1).argmax())]).hex()
 
 
-def spoil(held: Held) -> Held:
+def spoil(subject: Subject) -> Subject:
     """One stray more than the budget allows, in the colour that is least like the palette."""
-    assert isinstance(held.palette, dict)
-    paints = {"color": _most_foreign(tuple(held.palette.values()))}
-    count = min(held.brand.max_strays + 1, _NO_BUDGET)
+    assert isinstance(subject.standards.palette, dict)
+    paints = {"color": _most_foreign(tuple(subject.standards.palette.values()))}
+    count = min(subject.standards.brand.max_strays + 1, _NO_BUDGET)
     strays = [Element(f"#stray-{number}", (0, 0, 1, 1), paints=paints) for number in range(count)]
-    return replace(held, survey=msgspec.structs.replace(held.survey, elements=strays))
+    return replace(subject, survey=msgspec.structs.replace(subject.survey, elements=strays))
 
 
-CHECK = Check("brand", 1, measure, spoil, "Colours in pictures and shadows, and what opacity or a filter does.", True)
+CHECK = Check(
+    id="brand",
+    title="Off brand",
+    measure=measure,
+    spoil=spoil,
+    uncertain="Colours in pictures and shadows, and what opacity or a filter does.",
+    allowable=True,
+    on_every_card=True,
+)

@@ -4,22 +4,22 @@ from cardgate.checks.check import Check, Reading
 from cardgate.checks.passages import passages
 from cardgate.checks.specimen import box_short_of_last_letter, last_letter_painted
 from cardgate.checks.subject import Subject
-from cardgate.measure.sight import Fate
+from cardgate.measure.visibility import HALO_DISTANCE, INK_DISTANCE, MAX_CLIPPED, Fate
 
 
 def measure(subject: Subject) -> Reading:
-    sight = subject.sight
+    visibility = subject.visibility
     mine = subject.unless_lost_before(Fate.CLIPPED)
     findings = []
-    for passage in passages(subject, mine & (sight.fate == Fate.CLIPPED)):
-        shares = sight.clipped[passage.glyphs]
-        clipper = sight.clipper[passage.glyphs[shares.argmax()]]
+    for passage in passages(subject, mine & (visibility.fate == Fate.CLIPPED)):
+        shares = visibility.clipped[passage.glyphs]
+        clipper = visibility.clipper[passage.glyphs[shares.argmax()]]
         cause = subject.survey.shapes[clipper].element if clipper >= 0 else "a mask or clip-path"
         cure = passage.shorten("make the box larger") if shares.max() > 0.5 else "Give the box more room or padding."
         message = f"{passage.quote} is clipped by {cause}: up to {shares.max():.0%} of a letter is lost. {cure}"
         findings.append(passage.finding(message))
-    worst = float(sight.clipped[mine].max(initial=0))
-    return Reading(worst, "at most", subject.limits.max_clipped, "of a glyph", findings)
+    worst = float(visibility.clipped[mine].max(initial=0))
+    return Reading(worst, "at most", subject.limits[MAX_CLIPPED], "of a glyph", findings)
 
 
 def spoil(subject: Subject) -> Subject:
@@ -27,4 +27,12 @@ def spoil(subject: Subject) -> Subject:
     return boxed.with_last_run(last_letter_painted(subject, 255), clips=[0])
 
 
-CHECK = Check("clipped", 1, measure, spoil, "Text inside a picture or a canvas.")
+CHECK = Check(
+    id="clipped",
+    title="Clipped by its box",
+    thresholds=(HALO_DISTANCE, INK_DISTANCE, MAX_CLIPPED),
+    measure=measure,
+    spoil=spoil,
+    uncertain="Text inside a picture or a canvas.",
+    allowable=True,
+)

@@ -6,22 +6,22 @@ from cardgate.checks.check import Check, Reading
 from cardgate.checks.passages import passages
 from cardgate.checks.specimen import last_letter_painted
 from cardgate.checks.subject import Subject
-from cardgate.measure.sight import Fate
+from cardgate.measure.visibility import MIN_CONTRAST, Fate
 
 _NEARLY_WHITE = 240
 
 
 def measure(subject: Subject) -> Reading:
-    sight, least = subject.sight, subject.limits.min_contrast
+    visibility, least = subject.visibility, subject.limits[MIN_CONTRAST]
     mine = subject.unless_lost_before(Fate.CONTRAST)
     findings = [
         passage.finding(
-            f"{passage.quote} has a contrast of {np.median(sight.contrast[passage.glyphs]):.2f}:1 against "
+            f"{passage.quote} has a contrast of {np.median(visibility.contrast[passage.glyphs]):.2f}:1 against "
             f"what is behind it, and needs {least:g}:1. Change its colour, or put a panel or scrim behind it."
         )
-        for passage in passages(subject, mine & (sight.fate == Fate.CONTRAST))
+        for passage in passages(subject, mine & (visibility.fate == Fate.CONTRAST))
     ]
-    return Reading(float(sight.contrast[mine].min(initial=21)), "at least", least, "to 1", findings)
+    return Reading(float(visibility.contrast[mine].min(initial=21)), "at least", least, "to 1", findings)
 
 
 def spoil(subject: Subject) -> Subject:
@@ -29,5 +29,11 @@ def spoil(subject: Subject) -> Subject:
 
 
 CHECK = Check(
-    "contrast", 1, measure, spoil, "Colours that differ only in hue count as low contrast. Emoji are not measured."
+    id="contrast",
+    title="Hard to read",
+    thresholds=(MIN_CONTRAST,),
+    measure=measure,
+    spoil=spoil,
+    uncertain="Colours that differ only in hue count as low contrast. Emoji are not measured.",
+    allowable=True,
 )

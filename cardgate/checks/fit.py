@@ -1,21 +1,21 @@
 """Text that shrinks to fit did fit, at or above its stated minimum."""
 
 from cardgate.checks.check import Check, Reading
-from cardgate.checks.passages import field_of, quoted
+from cardgate.checks.passages import quoted
 from cardgate.checks.subject import Subject
-from cardgate.evidence import Fit
-from cardgate.results import Finding
+from cardgate.model.evidence import Fit
+from cardgate.model.results import Finding
 
 
 def measure(subject: Subject) -> Reading | None:
     fits = subject.survey.fits
     if not fits:
         return None
-    return Reading(max(fit.overflow for fit in fits), "at most", 0, "px", [_finding(subject, fit) for fit in fits])
+    return Reading(max(fit.overflow for fit in fits), "at most", 0, "px", [_finding(fit) for fit in fits])
 
 
-def _finding(subject: Subject, fit: Fit) -> Finding:
-    where = (fit.text, fit.box, field_of(subject, fit.text), fit.element)
+def _finding(fit: Fit) -> Finding:
+    where = (fit.text, fit.box, fit.field, fit.element)
     if not fit.overflow:
         return Finding("", "P3", f"{quoted(fit.text)} was shrunk from {fit.start:g} to {fit.end:g} px to fit.", *where)
     message = (
@@ -29,4 +29,11 @@ def spoil(subject: Subject) -> Subject:
     return subject.spoiled(fits=[Fit("h1", "CARD", (0, 0, 10, 10), 60, 40, 25, 2)])
 
 
-CHECK = Check("fit", 1, measure, spoil, "Text that a card's own script shrinks.")
+CHECK = Check(
+    id="fit",
+    title="Too long for its box",
+    advice_title="Shrunk to fit",
+    measure=measure,
+    spoil=spoil,
+    uncertain="Text that a card's own script shrinks.",
+)

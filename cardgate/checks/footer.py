@@ -8,13 +8,13 @@ import numpy as np
 from cardgate.checks.check import Check, Reading
 from cardgate.checks.passages import passage
 from cardgate.checks.subject import Subject
-from cardgate.measure.sight import Fate
-from cardgate.results import Finding
+from cardgate.measure.visibility import Fate
+from cardgate.model.results import Finding
 
 
 def measure(subject: Subject) -> Reading | None:
-    in_footer = subject.sight.glyphs.where(lambda run: run.footer)
-    if not (in_footer & subject.sight.content).any():
+    in_footer = subject.visibility.glyphs.where(lambda run: run.footer)
+    if not (in_footer & subject.visibility.content).any():
         if in_footer.any() or subject.survey.footer != "declared":
             return None
         message = 'The footer is hidden. Show it, or opt out with <meta name="card-footer" content="none">.'
@@ -34,11 +34,19 @@ def measure(subject: Subject) -> Reading | None:
 
 def spoil(subject: Subject) -> Subject:
     """One character loses its ink, with no allowance to excuse it."""
-    sight = subject.sight
-    fate = sight.fate.copy()
-    fate[np.flatnonzero(sight.glyphs.where(lambda run: run.footer) & sight.content)[-1:]] = Fate.HIDDEN
+    visibility = subject.visibility
+    fate = visibility.fate.copy()
+    fate[np.flatnonzero(visibility.glyphs.where(lambda run: run.footer) & visibility.content)[-1:]] = Fate.HIDDEN
     survey = msgspec.structs.replace(subject.survey, allowances=[])
-    return replace(subject, survey=survey, sight=replace(sight, fate=fate))
+    return replace(subject, survey=survey, visibility=replace(visibility, fate=fate))
 
 
-CHECK = Check("footer", 1, measure, spoil, "A footer that is not marked <footer>.", True)
+CHECK = Check(
+    id="footer",
+    title="Footer not whole",
+    measure=measure,
+    spoil=spoil,
+    uncertain="A footer that is not marked <footer>.",
+    allowable=True,
+    on_every_card=True,
+)

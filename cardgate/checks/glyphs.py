@@ -6,10 +6,10 @@ from cardgate.checks.subject import Subject
 
 
 def measure(subject: Subject) -> Reading:
-    sight = subject.sight
-    glyphs = sight.glyphs
+    visibility = subject.visibility
+    glyphs = visibility.glyphs
     # A box is a fault even where an ornament was meant.
-    boxes = glyphs.missing & sight.inked & glyphs.where(lambda run: run.alpha > 0 and "glyphs" not in run.allow)
+    boxes = glyphs.missing & visibility.inked & glyphs.where(lambda run: run.alpha > 0 and "glyphs" not in run.allow)
     findings = []
     for passage in passages(subject, boxes):
         codes = ", ".join(dict.fromkeys(f"U+{ord(glyphs.text[index][0]):04X}" for index in passage.glyphs[:5]))
@@ -24,4 +24,11 @@ def spoil(subject: Subject) -> Subject:
     return subject.with_last_run(missing=[0])
 
 
-CHECK = Check("glyphs", 1, measure, spoil, "A font that draws the wrong shape for a character.")
+CHECK = Check(
+    id="glyphs",
+    title="Character missing",
+    measure=measure,
+    spoil=spoil,
+    uncertain="A font that draws the wrong shape for a character.",
+    allowable=True,
+)

@@ -7,13 +7,13 @@ import numpy as np
 from cardgate.checks.check import Check, Reading, counted
 from cardgate.checks.passages import passage
 from cardgate.checks.subject import Subject
+from cardgate.measure.geometry import union
 from cardgate.measure.leftovers import Topic, find_leftovers, looks_like_code
-from cardgate.measure.shapes import union
-from cardgate.results import Finding
+from cardgate.model.results import Finding
 
 
 def measure(subject: Subject) -> Reading:
-    glyphs = subject.sight.glyphs
+    glyphs = subject.visibility.glyphs
     runs = glyphs.runs
     typed_code = looks_like_code(" ".join(run.text for run in runs if run.monospace))
     topic = Topic.of(" ".join(run.text for run in runs), shows_code=typed_code or any(run.code for run in runs))
@@ -46,4 +46,11 @@ def spoil(subject: Subject) -> Subject:
     return subject.with_last_run(glyphs=list("#N/A"))
 
 
-CHECK = Check("leftovers", 1, measure, spoil, "Wrong copy that reads like prose, and anything in a code sample.")
+CHECK = Check(
+    id="leftovers",
+    title="Placeholder left in",
+    measure=measure,
+    spoil=spoil,
+    uncertain="Wrong copy that reads like prose, and anything in a code sample.",
+    allowable=True,
+)

@@ -5,10 +5,11 @@ from dataclasses import replace
 import msgspec
 
 from cardgate.checks.check import Reading
-from cardgate.checks.held import Expected, Held
+from cardgate.checks.standards import Expected
+from cardgate.checks.subject import Subject
 from cardgate.measure.difference import Region, allowed, bounds, compare, regions, spoiled
 from cardgate.measure.restyling import Restyled, culprits, occupants, restyled
-from cardgate.results import Box, Finding
+from cardgate.model.results import Box, Finding
 
 UNIT = "changed pixels"
 
@@ -16,18 +17,19 @@ _MOST_REGIONS = 5
 _MOST_NAMED = 3  # elements in a region, and styles of an element
 
 
-def likeness(held: Held, expected: Expected, cure: str) -> Reading:
-    difference = compare(expected.pixels, held.image, held.rule, held.masks(expected))
+def likeness(subject: Subject, expected: Expected, cure: str) -> Reading:
+    rule = subject.standards.comparison
+    difference = compare(expected.pixels, subject.image, rule, expected.masks(subject.survey))
     count, pixels = difference.count, difference.changed.size
-    budget = allowed(held.rule, pixels)
+    budget = allowed(rule, pixels)
     details: dict[str, float | str] = {"ratio": count / pixels, "largest_difference": difference.largest}
     if count:
         details["bounds"] = " ".join(map(str, bounds(difference.changed)))
     if count <= budget:
         return Reading(count, "at most", budget, UNIT, details=details)
-    changed = restyled(expected.sidecar.elements, held.survey.elements) if expected.sidecar else []
+    changed = restyled(expected.sidecar.elements, subject.survey.elements) if expected.sidecar else []
     told: set[str] = set()
-    worst, *others = (_finding(held, changed, region, told) for region in regions(difference.changed, _MOST_REGIONS))
+    worst, *others = (_finding(subject, changed, region, told) for region in regions(difference.changed, _MOST_REGIONS))
     total = (
         f"It differs from {expected.name} in {count:,} of {pixels:,} pixels ({100 * count / pixels:.2g}%), "
         f"by up to {difference.largest} levels, and {budget:,} may differ."
@@ -36,21 +38,23 @@ def likeness(held: Held, expected: Expected, cure: str) -> Reading:
     return Reading(count, "at most", budget, UNIT, [first, *others], details)
 
 
-def over_budget(held: Held, expected: object) -> Held:
+def over_budget(subject: Subject, expected: object) -> Subject:
     assert isinstance(expected, Expected)
-    return replace(held, image=spoiled(expected.pixels, held.rule, held.masks(expected)))
+    return replace(
+        subject, image=spoiled(expected.pixels, subject.standards.comparison, expected.masks(subject.survey))
+    )
 
 
-def dimensions(held: Held, expected: Expected) -> tuple[str, str]:
+def dimensions(subject: Subject, expected: Expected) -> tuple[str, str]:
     """The card's and the expected image's."""
-    ours, theirs = (f"{image.shape[1]}x{image.shape[0]}" for image in (held.image, expected.pixels))
+    ours, theirs = (f"{image.shape[1]}x{image.shape[0]}" for image in (subject.image, expected.pixels))
     return ours, theirs
 
 
-def _finding(held: Held, changed: list[Restyled], region: Region, told: set[str]) -> Finding:
+def _finding(subject: Subject, changed: list[Restyled], region: Region, told: set[str]) -> Finding:
     """`told` gathers the changes that have been spelled out, so that each is said once."""
     causes = culprits(changed, region.box)[:_MOST_NAMED]
-    elements = [cause.element for cause in causes] or occupants(held.survey.elements, region.box)[:_MOST_NAMED]
+    elements = [cause.element for cause in causes] or occupants(subject.survey.elements, region.box)[:_MOST_NAMED]
     spelled = {f"{each.element.selector} ({', '.join(each.changes[:_MOST_NAMED])})": each.element for each in causes}
     named = [element.selector if words in told else words for words, element in spelled.items()]
     told.update(spelled)

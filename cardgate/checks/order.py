@@ -10,11 +10,11 @@ import numpy as np
 from cardgate.checks.check import Check, Reading
 from cardgate.checks.passages import field_of, quoted
 from cardgate.checks.subject import Subject
-from cardgate.evidence import Item
+from cardgate.measure.geometry import area, intersection, union
 from cardgate.measure.order import readings
-from cardgate.measure.shapes import area, intersection, union
-from cardgate.measure.sight import Fate
-from cardgate.results import Box, Finding
+from cardgate.measure.visibility import Fate
+from cardgate.model.evidence import Item
+from cardgate.model.results import Box, Finding
 
 
 def measure(subject: Subject) -> Reading | None:
@@ -51,14 +51,14 @@ def declared_orders(items: list[Item]) -> list[list[int]]:
 
 def item_boxes(subject: Subject, group: list[int]) -> list[Box | None]:
     """Where each item is. Its element's box lines tiles up better, and stands in where the ink bears it out."""
-    sight = subject.sight
+    visibility = subject.visibility
     height, width = subject.image.shape[:2]
-    shown, inks = sight.shown, []
+    shown, inks = visibility.shown, []
     elements = [subject.survey.items[index].box for index in group]
     for index, element in zip(group, elements, strict=True):
-        own = sight.glyphs.where(lambda run: index in run.items) & sight.content  # noqa: B023
+        own = visibility.glyphs.where(lambda run: index in run.items) & visibility.content  # noqa: B023
         if own.any():
-            seen = sight.ink[own & shown]
+            seen = visibility.ink[own & shown]
             # An item that wraps into the next column is placed by its first part.
             first = seen[((seen[:, :2] < element[2:]) & (seen[:, 2:] > element[:2])).all(axis=1)]
             inks.append(union(first if len(first) else seen) if len(seen) else None)
@@ -79,7 +79,8 @@ def _finding(subject: Subject, index: int, fault: str) -> Finding:
     runs = [run for run in subject.survey.runs if index in run.items and not run.generated]
     text = " ".join(" ".join(run.text for run in runs).split())
     name = quoted(text) if text else item.element
-    return Finding("", "P2", f"{name} {fault}", text, item.box, field_of(subject, text), item.element)
+    field = field_of(subject, np.flatnonzero(subject.visibility.glyphs.where(lambda run: index in run.items)))
+    return Finding("", "P2", f"{name} {fault}", text, item.box, field, item.element)
 
 
 def spoil(subject: Subject) -> Subject:
@@ -97,8 +98,16 @@ def spoil(subject: Subject) -> Subject:
                 )
             return replace(subject, survey=msgspec.structs.replace(subject.survey, items=items))
     items[group[0]] = msgspec.structs.replace(items[group[0]], box=(-9, -9, -1, -1))
-    sight = replace(subject.sight, fate=np.full_like(subject.sight.fate, Fate.COVERED))
-    return replace(subject, sight=sight, survey=msgspec.structs.replace(subject.survey, items=items))
+    visibility = replace(subject.visibility, fate=np.full_like(subject.visibility.fate, Fate.COVERED))
+    return replace(subject, visibility=visibility, survey=msgspec.structs.replace(subject.survey, items=items))
 
 
-CHECK = Check("order", 1, measure, spoil, "Text with no <ol> or data-order. Circles and snakes count as wrong.", True)
+CHECK = Check(
+    id="order",
+    title="Reading order",
+    measure=measure,
+    spoil=spoil,
+    uncertain="Text with no <ol> or data-order. Circles and snakes count as wrong.",
+    allowable=True,
+    on_every_card=True,
+)

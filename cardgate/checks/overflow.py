@@ -3,9 +3,9 @@
 from cardgate.checks.check import Check, Reading, counted
 from cardgate.checks.specimen import HEIGHT
 from cardgate.checks.subject import Subject
-from cardgate.evidence import Picture
-from cardgate.measure.shapes import area, intersection
-from cardgate.results import Finding
+from cardgate.measure.geometry import area, intersection
+from cardgate.model.evidence import Picture
+from cardgate.model.results import Finding
 
 _SMALL = 0.1  # of the card's area: a logo, an avatar or a QR code, which must be whole
 _ICON = 16
@@ -34,4 +34,11 @@ def spoil(subject: Subject) -> Subject:
     return subject.spoiled(pictures=[Picture("img", (10, HEIGHT, 50, HEIGHT + 40))])
 
 
-CHECK = Check("overflow", 1, measure, spoil, "Backgrounds, and pictures that are positioned by hand.")
+CHECK = Check(
+    id="overflow",
+    title="Picture off the card",
+    measure=measure,
+    spoil=spoil,
+    uncertain="Backgrounds, and pictures that are positioned by hand.",
+    allowable=True,
+)

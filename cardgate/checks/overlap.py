@@ -9,16 +9,17 @@ from cardgate.checks.passages import passage
 from cardgate.checks.specimen import specimen
 from cardgate.checks.subject import Subject
 from cardgate.measure.outline import Collision
-from cardgate.results import Finding
+from cardgate.measure.visibility import MAX_OVERLAP
+from cardgate.model.results import Finding
 
 _MOST_FINDINGS = 8
 
 
 def measure(subject: Subject) -> Reading:
-    glyphs, most = subject.sight.glyphs, subject.limits.max_overlap
+    glyphs, most = subject.visibility.glyphs, subject.limits[MAX_OVERLAP]
     mine = subject.answerable("overlap")
     by_paragraphs: dict[tuple[int, ...], list[Collision]] = defaultdict(list)
-    for each in subject.sight.collisions:
+    for each in subject.visibility.collisions:
         if mine[each.first] and mine[each.second]:
             by_paragraphs[tuple(glyphs.runs[glyphs.run[index]].block for index in (each.first, each.second))].append(
                 each
@@ -41,4 +42,12 @@ def spoil(subject: Subject) -> Subject:
     return specimen(subject.limits, last_at=(86, 75))
 
 
-CHECK = Check("overlap", 1, measure, spoil, "Letters of one line that touch, and emoji.")
+CHECK = Check(
+    id="overlap",
+    title="Words overlap",
+    thresholds=(MAX_OVERLAP,),
+    measure=measure,
+    spoil=spoil,
+    uncertain="Letters of one line that touch, and emoji.",
+    allowable=True,
+)

@@ -1,20 +1,22 @@
 """Turns faulty glyphs into the words, box and field that a finding names."""
 
+import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from cardgate.checks.subject import Subject
+from cardgate.measure.geometry import union
 from cardgate.measure.pixels import Indexes, Mask
-from cardgate.measure.shapes import union
-from cardgate.measure.wording import letters
-from cardgate.results import Box, Finding, Priority
+from cardgate.model.results import Box, Finding, Priority
 
 _LONGEST_QUOTE = 70
 _LONGEST_WORD = 24
 _MOST_PASSAGES = 12
+_OPENING_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,13 @@ def quoted(text: str) -> str:
 def passages(subject: Subject, faulty: Mask) -> Iterator[Passage]:
     if not faulty.any():
         return
-    blocks = subject.sight.glyphs.numbers(lambda run: run.block)
+    blocks = subject.visibility.glyphs.numbers(lambda run: run.block)
     for block in list(dict.fromkeys(blocks[faulty].tolist()))[:_MOST_PASSAGES]:
         yield passage(subject, np.flatnonzero(faulty & (blocks == block)))
 
 
 def passage(subject: Subject, members: Indexes) -> Passage:
-    glyphs = subject.sight.glyphs
+    glyphs = subject.visibility.glyphs
     text, first, last = glyphs.text, int(members[0]), int(members[-1])
     run = glyphs.runs[glyphs.run[first]]
     paragraph = glyphs.where(lambda other: other.block == run.block)
@@ -77,13 +79,30 @@ def passage(subject: Subject, members: Indexes) -> Passage:
     # Where shrink-to-fit gave up, its own finding has the figure.
     shortens = not (whole or only_its_start or any(fit.overflow for fit in subject.survey.fits))
     words = "…" * bool(start > own[0] and not text[start - 1].endswith(" ")) + words
-    field = field_of(subject, run.text)
-    return Passage(members, words, union(subject.sight.ink[members]), run.element, field, characters, whole, shortens)
+    field = field_of(subject, members)
+    return Passage(
+        members, words, union(subject.visibility.ink[members]), run.element, field, characters, whole, shortens
+    )
 
 
-def field_of(subject: Subject, text: str) -> str:
-    """The data field whose value is closest in length among those that hold, or are held by, the text."""
-    words = letters(text)
-    values = {name: letters(value) for name, value in subject.card.printed.items()}
-    near = [name for name, value in values.items() if value and words and (words in value or value in words)]
-    return min(near, key=lambda name: abs(len(values[name]) - len(words)), default="")
+def field_of(subject: Subject, members: Indexes) -> str:
+    """The field that most of these glyphs were printed from, if any was."""
+    fields = Counter(filter(None, subject.visibility.glyphs.field[members]))
+    return max(fields, key=fields.__getitem__, default="")
+
+
+def overflow_advice(subject: Subject, margin: float) -> str:
+    """Whole lines must go from the tallest paragraph, enough to bring the last line of the card back in."""
+    visibility = subject.visibility
+    glyphs = visibility.glyphs
+    flowing = visibility.content & glyphs.where(lambda run: not run.floating)
+    needed = visibility.ink[visibility.content, 3].max() + margin * subject.scale - len(subject.image)
+    blocks, tops = glyphs.numbers(lambda run: run.block), glyphs.box[:, 1]
+    paragraphs = [np.flatnonzero(flowing & (blocks == block)) for block in np.unique(blocks[flowing])]
+    tallest = max(paragraphs, key=lambda members: np.ptp(tops[members]), default=np.empty(0, np.intp))
+    lines = np.unique(tops[tallest])
+    if len(lines) > 1 and (spare := math.ceil(needed / np.diff(lines).max())) < len(lines):
+        cut = passage(subject, tallest[tops[tallest] >= lines[-max(1, spare)]])
+        opening = " ".join(passage(subject, tallest).text.split()[:_OPENING_WORDS])
+        return f"Shorten {cut.field or quoted(f'{opening}…')} by about {cut.characters} characters."
+    return f"The card needs {math.ceil(needed / subject.scale)} px more: move it up, or cut text above it."

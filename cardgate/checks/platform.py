@@ -1,21 +1,19 @@
 """The post is within the hard limits of the platform that its preset names."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
-import msgspec
-
-from cardgate.cards import Target
 from cardgate.checks.check import Check, Reading, counted
-from cardgate.checks.lineup import Lineup
-from cardgate.results import Finding
+from cardgate.checks.post_context import PostContext
+from cardgate.model.cards import Target
+from cardgate.model.results import Finding
 
 
-def measure(lineup: Lineup) -> Reading | None:
-    card = lineup.member.card
+def measure(context: PostContext) -> Reading | None:
+    card = context.slide.card
     target = card.target
     if not target.preset:
         return None
-    size = lineup.member.bytes + sum(other.bytes for other in lineup.others if target.pdf)
+    size = context.slide.bytes + sum(other.bytes for other in context.others if target.pdf)
     ratio = round(card.size.width / card.size.height, 2)
     ceilings = (
         (
@@ -41,9 +39,17 @@ def measure(lineup: Lineup) -> Reading | None:
     return counted([Finding("", "P2", fault) for fault in faults], "limits broken")
 
 
-def spoil(lineup: Lineup) -> Lineup:
-    card = msgspec.structs.replace(lineup.member.card, target=Target("control", max_bytes=lineup.member.bytes - 1))
-    return replace(lineup, member=replace(lineup.member, card=card))
+def spoil(context: PostContext) -> PostContext:
+    card = replace(context.slide.card, target=Target("control", max_bytes=context.slide.bytes - 1))
+    return replace(context, slide=replace(context.slide, card=card))
 
 
-CHECK = Check("platform", 1, measure, spoil, "Limits that the platform has changed since the preset was written.", True)
+CHECK = Check(
+    id="platform",
+    title="Past a platform's limit",
+    scope="post",
+    measure=measure,
+    spoil=spoil,
+    uncertain="Limits that the platform has changed since the preset was written.",
+    on_every_card=True,
+)

@@ -1,22 +1,34 @@
 """The card looks like the designer's image."""
 
 from cardgate.checks.check import Answer, Check, Undecided
-from cardgate.checks.held import Expected, Held
 from cardgate.checks.likeness import dimensions, likeness, over_budget
+from cardgate.checks.standards import Expected
+from cardgate.checks.subject import Subject
+from cardgate.model.errors import UnverifiedError
 
 
-def measure(held: Held) -> Answer:
-    expected = held.reference
+def measure(subject: Subject) -> Answer:
+    expected = subject.standards.reference
     if not isinstance(expected, Expected):
         return expected
-    ours, theirs = dimensions(held, expected)
+    try:
+        ours, theirs = dimensions(subject, expected)
+    except UnverifiedError as error:
+        return Undecided(str(error))
     if ours != theirs:
         return Undecided(f"its reference {expected.name} is {theirs}, and nothing is scaled. Export it at {ours}.")
-    return likeness(held, expected, "Match the design, or set a budget under [comparison].")
+    return likeness(subject, expected, "Match the design, or set a budget under [comparison].")
 
 
-def spoil(held: Held) -> Held:
-    return over_budget(held, held.reference)
+def spoil(subject: Subject) -> Subject:
+    return over_budget(subject, subject.standards.reference)
 
 
-CHECK = Check("reference", 1, measure, spoil, "Masked areas, and the reference's colour profile.", True)
+CHECK = Check(
+    id="reference",
+    title="Differs from the design",
+    measure=measure,
+    spoil=spoil,
+    uncertain="Masked areas, and the reference's colour profile.",
+    on_every_card=True,
+)

@@ -2,8 +2,8 @@
 
 from cardgate.checks.check import Check, Reading, counted
 from cardgate.checks.subject import Subject
-from cardgate.evidence import ScriptError
-from cardgate.results import Finding
+from cardgate.model.evidence import ScriptError
+from cardgate.model.results import Finding
 
 
 def measure(subject: Subject) -> Reading:
@@ -21,4 +21,10 @@ def spoil(subject: Subject) -> Subject:
     return subject.spoiled(errors=[ScriptError("TypeError")])
 
 
-CHECK = Check("script", 1, measure, spoil, "An error that a script catches and hides.")
+CHECK = Check(
+    id="script",
+    title="Script error",
+    measure=measure,
+    spoil=spoil,
+    uncertain="An error that a script catches and hides.",
+)

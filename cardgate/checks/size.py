@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cardgate.checks.check import Check, Reading
 from cardgate.checks.subject import Subject
-from cardgate.results import Finding
+from cardgate.model.results import Finding
 
 _NUDGE = 2  # pixels
 
@@ -48,4 +48,10 @@ def spoil(subject: Subject) -> Subject:
     return replace(subject, image=subject.image[:-1])
 
 
-CHECK = Check("size", 1, measure, spoil, "A card drawn smaller than its frame, unless by just a half or a third.")
+CHECK = Check(
+    id="size",
+    title="Wrong size",
+    measure=measure,
+    spoil=spoil,
+    uncertain="A card drawn smaller than its frame, unless by just a half or a third.",
+)

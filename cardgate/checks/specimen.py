@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from cardgate.cards import Card, Size
 from cardgate.checks.subject import Subject
-from cardgate.config.gate import Thresholds
-from cardgate.evidence import STENCIL_DEPTH, Run, Shape, Survey
 from cardgate.measure.pixels import Pixels
+from cardgate.model.cards import Card, Size
+from cardgate.model.evidence import STENCIL_DEPTH, Run, Shape, Survey
+from cardgate.model.settings import Limits
 
 WIDTH, HEIGHT = 240, 200
 _EM, _ADVANCE = 30, 20
 _PAPER, _INK = 255, 0
 
 
-def specimen(limits: Thresholds, *, last_at: tuple[int, int] = (80, 110)) -> Subject:
+def specimen(limits: Limits, *, last_at: tuple[int, int] = (80, 110)) -> Subject:
     """Two words of block letters, "GOOD" and "CARD". `last_at` places the second."""
     image = np.full((HEIGHT, WIDTH, 3), _PAPER, np.uint8)
     stencil = image.copy()
@@ -31,12 +31,12 @@ def specimen(limits: Thresholds, *, last_at: tuple[int, int] = (80, 110)) -> Sub
 
 def last_letter_painted(subject: Subject, level: int, *, margin: int = 0) -> Pixels:
     """The image with its last letter in another grey. With a margin, a patch lies over it."""
-    left, top, right, bottom = subject.sight.ink[-1]
+    left, top, right, bottom = subject.visibility.ink[-1]
     image = subject.image.copy()
     image[top - margin : bottom + margin, left - margin : right + margin] = level
     return image
 
 
 def box_short_of_last_letter(subject: Subject) -> Shape:
-    right = int(subject.sight.ink[-1, 0]) - 3
+    right = int(subject.visibility.ink[-1, 0]) - 3
     return Shape("div", (right / 2, HEIGHT / 2), (right, HEIGHT))

@@ -6,22 +6,28 @@ from cardgate.checks.check import Check, Reading
 from cardgate.checks.passages import passages
 from cardgate.checks.specimen import box_short_of_last_letter
 from cardgate.checks.subject import Subject
-from cardgate.measure.shapes import beyond, corners_beyond
-from cardgate.measure.sight import Fate
+from cardgate.measure.geometry import beyond, corners_beyond
+from cardgate.measure.visibility import Fate
+from cardgate.model.settings import Length, Threshold
 
+MAX_SPILL = Threshold("max_spill", 2, Length)
 _LEEWAY = 0.1  # em: a descender or an accent may stand out of a tight panel
 
 
 def measure(subject: Subject) -> Reading:
-    sight, most = subject.sight, subject.limits.max_spill
-    glyphs, outline = sight.glyphs, sight.outline
+    visibility, most = subject.visibility, subject.limits[MAX_SPILL]
+    glyphs, outline = visibility.glyphs, visibility.outline
     # Text that has left its panel has often lost its contrast too, and this is the cause.
-    mine = subject.answerable("spill") & sight.inked & ((sight.fate == Fate.SHOWN) | (sight.fate >= Fate.OVERLAP))
+    mine = (
+        subject.answerable("spill")
+        & visibility.inked
+        & ((visibility.fate == Fate.SHOWN) | (visibility.fate >= Fate.OVERLAP))
+    )
     out, panel = np.zeros(glyphs.count), np.zeros(glyphs.count, int)
     for index in sorted({index for run in glyphs.runs for index in run.panels}):
         shape = subject.survey.shapes[index]
         members = np.flatnonzero(mine & glyphs.where(lambda run: index in run.panels))  # noqa: B023
-        members = members[corners_beyond(shape, sight.ink[members]) > 0]
+        members = members[corners_beyond(shape, visibility.ink[members]) > 0]
         if len(members):
             points = np.isin(outline.glyph, members)
             reach = np.zeros(glyphs.count)
@@ -42,4 +48,12 @@ def spoil(subject: Subject) -> Subject:
     return subject.spoiled(shapes=[box_short_of_last_letter(subject)]).with_last_run(panels=[0])
 
 
-CHECK = Check("spill", 1, measure, spoil, "Text that is positioned by hand, and panels that are part of a picture.")
+CHECK = Check(
+    id="spill",
+    title="Spills out of its box",
+    thresholds=(MAX_SPILL,),
+    measure=measure,
+    spoil=spoil,
+    uncertain="Text that is positioned by hand, and panels that are part of a picture.",
+    allowable=True,
+)

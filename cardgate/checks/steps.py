@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from cardgate.checks.check import Check, Reading, counted
 from cardgate.checks.subject import Subject
-from cardgate.evidence import StepOutcome
-from cardgate.results import Finding
+from cardgate.model.evidence import StepOutcome
+from cardgate.model.results import Finding
 
 
 def measure(subject: Subject) -> Reading | None:
@@ -21,4 +21,10 @@ def spoil(subject: Subject) -> Subject:
     return replace(subject, steps=(StepOutcome("expect", "Done", False, ""),))
 
 
-CHECK = Check("steps", 1, measure, spoil, "What a step changed that no `expect` names.")
+CHECK = Check(
+    id="steps",
+    title="A step failed",
+    measure=measure,
+    spoil=spoil,
+    uncertain="What a step changed that no `expect` names.",
+)

@@ -1,47 +1,49 @@
 """One card's evidence, decoded and measured once for all the checks."""
 
-from dataclasses import dataclass, replace
+import functools
+from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import msgspec
 
-from cardgate.cards import Card
-from cardgate.config.gate import Thresholds
-from cardgate.evidence import StepOutcome, Survey
+from cardgate.checks.post_context import SlideSummary
+from cardgate.checks.standards import NO_STANDARDS, Standards
+from cardgate.measure.footer import fingerprint, footer_fields
 from cardgate.measure.pixels import Mask, Pixels
-from cardgate.measure.sight import Fate, Sight, see
+from cardgate.measure.visibility import Fate, GlyphVisibility, measure_glyphs
+from cardgate.model.cards import Card
+from cardgate.model.evidence import Environment, StepOutcome, Survey
+from cardgate.model.settings import Limits
+from cardgate.model.text import letters
+
+UNKNOWN_ENVIRONMENT = Environment("", "", "", "", "", "", "")
 
 
 @dataclass(frozen=True)
 class Subject:
     card: Card
-    limits: Thresholds
+    limits: Limits
     image: Pixels
     stencil: Pixels
     survey: Survey
-    sight: Sight
-    steps: tuple[StepOutcome, ...]
+    visibility: GlyphVisibility
+    steps: tuple[StepOutcome, ...] = ()
+    standards: Standards = NO_STANDARDS
+    environment: Environment = UNKNOWN_ENVIRONMENT
 
     @classmethod
-    def measured(
-        cls,
-        card: Card,
-        limits: Thresholds,
-        image: Pixels,
-        stencil: Pixels,
-        survey: Survey,
-        steps: tuple[StepOutcome, ...] = (),
-    ) -> "Subject":
-        sight = see(image, stencil, survey, card.size.scale, limits, list(card.printed.values()))
-        return cls(card, limits, image, stencil, survey, sight, steps)
+    def measured(cls, card: Card, limits: Limits, image: Pixels, stencil: Pixels, survey: Survey) -> "Subject":
+        return cls(
+            card, limits, image, stencil, survey, measure_glyphs(image, stencil, survey, card.size.scale, limits)
+        )
 
     def spoiled(self, image: Pixels | None = None, **survey: Any) -> "Subject":
         """Other pixels or another survey, measured afresh."""
         image = self.image if image is None else image
-        again = self.measured(
+        return self.measured(
             self.card, self.limits, image, self.stencil, msgspec.structs.replace(self.survey, **survey)
         )
-        return replace(self, image=image, survey=again.survey, sight=again.sight)
 
     def with_last_run(self, image: Pixels | None = None, **changes: Any) -> "Subject":
         *others, last = self.survey.runs
@@ -51,21 +53,32 @@ class Subject:
     def scale(self) -> int:
         return self.card.size.scale
 
+    @functools.cached_property
+    def summary(self) -> SlideSummary:
+        footer = fingerprint(self.visibility, self.scale, self.card.number, self.card.count)
+        return SlideSummary(self.card, footer, footer_fields(self.visibility), self.survey.footer == "waived")
+
+    def shows(self, field: str, among: Mask) -> bool:
+        """Whether these glyphs hold the whole of a field, and not merely its initial or a part."""
+        glyphs = self.visibility.glyphs
+        own = "".join(compress(glyphs.text, (among & (glyphs.field == field)).tolist()))
+        return bool(own) and len(letters(own)) >= len(letters(self.card.printed.get(field, "")))
+
     def answerable(self, check: str) -> Mask:
         """The glyphs that are content, and not excused from this check."""
         if not self.survey.allowances:
-            return self.sight.content
-        return self.sight.content & ~self.sight.glyphs.where(lambda run: check in run.allow)
+            return self.visibility.content
+        return self.visibility.content & ~self.visibility.glyphs.where(lambda run: check in run.allow)
 
     def unless_lost_before(self, fate: Fate) -> Mask:
         """The glyphs that this fate's check answers for. One loss is reported once, by its first cause."""
-        fates = self.sight.fate
+        fates = self.visibility.fate
         mine: Mask = self.answerable(fate.check) & ((fates == Fate.SHOWN) | (fates >= fate))
         return mine
 
     def lost(self) -> Mask:
         """The glyphs that are not shown, and not excused for it."""
-        lost: Mask = self.sight.content & (self.sight.fate != Fate.SHOWN)
+        lost: Mask = self.visibility.content & (self.visibility.fate != Fate.SHOWN)
         for fate in list(Fate)[1:] if self.survey.allowances else ():
-            lost &= self.answerable(fate.check) | (self.sight.fate != fate)
+            lost &= self.answerable(fate.check) | (self.visibility.fate != fate)
         return lost

@@ -6,15 +6,15 @@ from cardgate.checks import clipped
 from cardgate.checks.check import Check, Reading
 from cardgate.checks.passages import passages
 from cardgate.checks.subject import Subject
-from cardgate.measure.sight import Fate
+from cardgate.measure.visibility import Fate
 
 
 def measure(subject: Subject) -> Reading:
-    sight = subject.sight
-    lost = subject.answerable("truncated") & (sight.fate == Fate.TRUNCATED)
+    visibility = subject.visibility
+    lost = subject.answerable("truncated") & (visibility.fate == Fate.TRUNCATED)
     findings = []
     for passage in passages(subject, lost):
-        shape = subject.survey.shapes[sight.clipper[passage.glyphs[0]]]
+        shape = subject.survey.shapes[visibility.clipper[passage.glyphs[0]]]
         cure = passage.shorten("give it more room")
         findings.append(
             passage.finding(f"{passage.quote} is cut off by the {shape.truncates} of {shape.element}. {cure}")
@@ -27,4 +27,11 @@ def spoil(subject: Subject) -> Subject:
     return cut.spoiled(shapes=[replace(shape, truncates="ellipsis") for shape in cut.survey.shapes])
 
 
-CHECK = Check("truncated", 1, measure, spoil, "Copy that was shortened before it reached the page.")
+CHECK = Check(
+    id="truncated",
+    title="Cut short",
+    measure=measure,
+    spoil=spoil,
+    uncertain="Copy that was shortened before it reached the page.",
+    allowable=True,
+)

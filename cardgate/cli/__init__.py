@@ -1,4 +1,4 @@
-"""Arguments, printing and exit codes. Each command imports what it needs only when it runs."""
+"""Arguments, printing and exit codes."""
 
 import gc
 import os
@@ -8,15 +8,16 @@ from typing import Annotated
 
 import typer
 
-from cardgate.cli import approve, check, init, ledger, preview, publish, render, runtime, score
+from cardgate import VERSION
+from cardgate.cli import commands, ledger, runtime
+from cardgate.cli.options import PlainCommand
 from cardgate.cli.output import EXIT_CODES, log
-from cardgate.cli.usage import PlainCommand
-from cardgate.errors import CardgateError, UnverifiedError
-from cardgate.version import VERSION
+from cardgate.model.errors import CardgateError, UnverifiedError
+from cardgate.redact import redact
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (init.init, render.render, check.check, publish.publish, preview.preview, approve.approve, score.score):
-    app.command(cls=PlainCommand)(command)
+for name in ("init", "render", "check", "publish", "preview", "approve", "score"):
+    app.command(cls=PlainCommand)(getattr(commands, name))
 app.add_typer(ledger.app, name="ledger")
 
 
@@ -43,13 +44,11 @@ def main() -> None:
     try:
         app()
     except CardgateError as error:
-        log(f"cardgate: {error}")
+        log("\n".join([f"cardgate: {error}", *getattr(error, "__notes__", ())]))
         sys.exit(EXIT_CODES["unverified" if isinstance(error, UnverifiedError) else "usage"])
     except Exception as error:  # exit code 1 would read as a rejected card
         if os.environ.get("CARDGATE_TRACEBACK"):
             raise
-        from cardgate.redact import redact
-
         log(f"cardgate crashed: {type(error).__name__}: {redact(str(error))}. Set CARDGATE_TRACEBACK=1 to see where.")
         sys.exit(EXIT_CODES["unverified"])
     finally:

@@ -1,13 +1,21 @@
-"""Options that several commands share."""
+"""Options that several commands share, and help without Python's type names."""
 
+import re
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 if TYPE_CHECKING:
     from cardgate.config import Project
+    from cardgate.run import RunOptions
+
+
+class PlainFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
 
 
 class Format(StrEnum):
@@ -21,6 +29,9 @@ Sources = Annotated[
 ]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="The output folder.", show_default="out/")]
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print on stdout.")]
+PlainFormatOption = Annotated[
+    PlainFormat, typer.Option("--format", case_sensitive=False, help="What to print on stdout.")
+]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print nothing unless something is wrong.")]
 Jobs = Annotated[
     int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Cores to use.", show_default="all available")
@@ -31,13 +42,32 @@ SizeOption = Annotated[
 Selector = Annotated[str, typer.Option(metavar="CSS", help="The card within each page. Each match is a slide.")]
 
 
+_ARGUMENT_TYPE = re.compile(r"^(  [A-Z]+) <\S+>", re.MULTILINE)
+
+
+class PlainCommand(TyperCommand):
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return [re.sub("[{}]", "", piece) for piece in super().collect_usage_pieces(ctx)]
+
+    def get_help(self, ctx: Any) -> str:
+        return _ARGUMENT_TYPE.sub(r"\1", super().get_help(ctx))
+
+
 def project_of(context: typer.Context) -> "Project":
     from cardgate.config import Project
 
     return Project.find(context.find_root().params["project"] or Path.cwd())
 
 
-def size_of(project: "Project", size: str) -> str:
-    from cardgate.render.sizes import checked_option
+def run_options(
+    project: "Project",
+    out: Path | None,
+    jobs: int | None,
+    size: str,
+    selector: str,
+    shard: tuple[int, int] | None = None,
+) -> "RunOptions":
+    from cardgate.config.sizes import checked_option
+    from cardgate.run import RunOptions
 
-    return checked_option(project.config, size)
+    return RunOptions(project.out(out), jobs, checked_option(project.config, size), selector, shard)

@@ -3,16 +3,17 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
+import msgspec
 import typer
 
 from cardgate.cli.options import Format
+from cardgate.model.results import Report
+from cardgate.publish import wording
+from cardgate.publish.states import PublishReport
+from cardgate.report import terminal
 
-if TYPE_CHECKING:
-    from cardgate.results import Report
-
-EXIT_CODES = {"pass": 0, "fail": 1, "usage": 2, "unverified": 3}
+EXIT_CODES = {"pass": 0, "fail": 1, "usage": 2, "unverified": 3, "past the cap": 4, "undelivered": 5}
 
 _COLORS = {"FAIL": "red", "UNVERIFIED": "yellow", "advice:": "bright_black"}
 
@@ -21,13 +22,15 @@ def log(line: str) -> None:
     typer.echo(line, err=True)
 
 
-def print_json(document: object) -> None:
-    import msgspec
+def echo(*lines: str) -> None:
+    typer.echo("\n".join(map(terminal.printable, lines)))
 
+
+def print_json(document: object) -> None:
     typer.echo(msgspec.json.encode(document))
 
 
-def print_report(report: "Report", form: Format, *, quiet: bool = False) -> None:
+def print_report(report: Report, form: Format, *, quiet: bool = False) -> None:
     if form is Format.JSON:
         print_json(report)
     elif form is Format.MARKDOWN:
@@ -35,10 +38,23 @@ def print_report(report: "Report", form: Format, *, quiet: bool = False) -> None
 
         typer.echo(markdown(report))
     else:
-        from cardgate.report.terminal import lines
-
-        for line in lines(report, quiet=quiet):
+        for line in terminal.lines(report, quiet=quiet):
             typer.secho(line, fg=_COLORS.get(line.partition(" ")[0]))
+
+
+def print_publishing(done: PublishReport, form: Format, *, quiet: bool) -> None:
+    if form is Format.JSON:
+        extras = msgspec.structs.asdict(done)
+        print_json(msgspec.structs.asdict(extras.pop("report")) | extras)
+    else:
+        if not done.idle:
+            print_report(done.report, form, quiet=quiet)
+        said = list(wording.lines(done, quiet=quiet))
+        # Indented, the lines are a code block, so nothing in them is read as Markdown.
+        for line in ["", *(f"    {line}" for line in said)] if form is Format.MARKDOWN else said:
+            echo(line)
+    for warning in done.warnings:
+        log(warning)
 
 
 @contextmanager

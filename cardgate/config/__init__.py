@@ -1,27 +1,54 @@
-"""`cardgate.toml` in, frozen settings out. Every default lives here and nowhere else."""
+"""`cardgate.toml` in, frozen settings out. A check or a destination declares its own settings."""
 
 import os
 import tomllib
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
-from cardgate.cards import ImageFormat
-from cardgate.config.gate import TemplateSettings, Thresholds
-from cardgate.config.looks import BASELINES, Brand, Comparison
+from cardgate.checks.registry import ALLOWABLE, THRESHOLDS
+from cardgate.checks.standards import Brand
 from cardgate.config.mistakes import explain, misplaced
 from cardgate.config.presets import Preset
-from cardgate.config.publishing import DEFAULT_DESTINATIONS, Destination, Publishing, located
+from cardgate.config.publishing import Publishing
 from cardgate.config.score import Scoring
-from cardgate.config.section import Section
-from cardgate.errors import UsageError
+from cardgate.measure.difference import Comparison
+from cardgate.model.cards import ImageFormat
+from cardgate.model.errors import UsageError
+from cardgate.model.settings import Limits, Section
 
 CONFIG_FILE = "cardgate.toml"
+BASELINES = "baselines"  # in the project
+
+T = TypeVar("T")
+Gate = msgspec.defstruct("Gate", [(each.name, each.kind, each.default) for each in THRESHOLDS], bases=(Section,))
 
 
-class Assets(Section, frozen=True):
+class Allow(Section, frozen=True):
+    check: str
+    selector: str
+
+    def __post_init__(self) -> None:
+        if self.check not in ALLOWABLE:
+            raise ValueError(f"`{self.check}` cannot be allowed. Use one of: {', '.join(ALLOWABLE)}")
+        if self.selector.strip().lower() in ("", "*", "html", "body", ":root"):
+            raise ValueError("an allowance needs a selector for one part of the card, not all of it")
+
+
+class TemplateSettings(Section, frozen=True):
+    selector: str = ""
+    allow: tuple[Allow, ...] = ()
+    gate: dict[str, Any] = {}
+
+
+class CacheSettings(Section, frozen=True):
+    folder: Annotated[str, Meta(min_length=1)] = ".cardgate/cache"
+    megabytes: Annotated[float, Meta(ge=0)] = 2000
+
+
+class AssetSettings(Section, frozen=True):
     hosts: tuple[str, ...] = ()  # allowed besides the common font and script CDNs
     cache: str = ".cardgate/assets"
     timeout: Annotated[float, Meta(gt=0)] = 10
@@ -34,21 +61,26 @@ class Config(Section, frozen=True):
     timezone: str = ""  # empty: the machine's
     date_order: Annotated[str, Meta(pattern="^(dmy|mdy|)$")] = ""
     frame: dict[str, str] = {}
-    gate: Thresholds = Thresholds()
+    gate: dict[str, Any] = {}  # a `Gate`
     templates: dict[str, TemplateSettings] = {}
     presets: dict[str, Preset] = {}
-    assets: Assets = Assets()
+    assets: AssetSettings = AssetSettings()
+    cache: CacheSettings = CacheSettings()
     brand: Brand = Brand()
     comparison: Comparison = Comparison()
     publish: Publishing = Publishing()
-    destinations: dict[str, Destination] = {}
+    destinations: dict[str, dict[str, Any]] = {}  # each kind has its own keys
     score: Scoring = Scoring()
 
     def template(self, name: str) -> TemplateSettings:
         return self.templates.get(name, TemplateSettings())
 
-    def thresholds(self, template: str) -> Thresholds:
-        return msgspec.convert(msgspec.to_builtins(self.gate) | self.template(template).gate, Thresholds)
+    def limits(self, template: str = "") -> Limits:
+        return Limits(tuple((self.gate | self.template(template).gate).items()))
+
+    @property
+    def destination_tables(self) -> dict[str, dict[str, Any]]:
+        return self.destinations or {"site": {"folder": "published"}}
 
 
 class Project(Struct, frozen=True):
@@ -82,10 +114,14 @@ class Project(Struct, frozen=True):
 
     def own_folders(self) -> dict[Path, str]:
         """The folders that have a job already, each with what it holds."""
-        destinations = self.config.destinations or DEFAULT_DESTINATIONS
-        folders = {each.folder: f"the destination {name}" for name, each in destinations.items() if each.folder}
+        tables = self.config.destination_tables.items()
+        folders = {str(each["folder"]): f"the destination {name}" for name, each in tables if each.get("folder")}
         folders |= {name: f"the project's {name}" for name in ("cards", "templates", BASELINES)}
-        return {located(self.root, name): holds for name, holds in folders.items()}
+        return {self.located(name): holds for name, holds in folders.items() if "\0" not in name}
+
+    def located(self, setting: str) -> Path:
+        """A path from the config: relative to the project, wherever cardgate was started."""
+        return (self.root / os.path.expanduser(setting)).resolve()  # noqa: PTH111 (Path.expanduser raises with no home)
 
 
 def _read(path: Path) -> Config:
@@ -95,13 +131,16 @@ def _read(path: Path) -> Config:
         raise UsageError(f"{path}: {error}. Correct it, and save it as UTF-8 TOML.") from None
     if problem := misplaced(document):
         raise UsageError(f"{path}: {problem}")
-    try:
-        config = msgspec.convert(document, Config)
-    except msgspec.ValidationError as error:
-        raise UsageError(f"{path}: {explain(error, document, Config)}") from None
+    config = read_table(path, "", document, Config)
+    read_table(path, "gate", config.gate, Gate)
     for name, template in config.templates.items():
-        try:
-            config.thresholds(name)
-        except msgspec.ValidationError as error:
-            raise UsageError(f"{path}: in templates.{name}.gate, {explain(error, template.gate, Thresholds)}") from None
+        read_table(path, f"templates.{name}.gate", template.gate, Gate)
     return config
+
+
+def read_table(path: Path, name: str, table: dict[str, Any], kind: type[T]) -> T:
+    """`name` is the table's own in the file at `path`."""
+    try:
+        return msgspec.convert(table, kind)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{path}: {explain(error, name, table, kind)}") from None

@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
-from cardgate.config.section import Section
-from cardgate.errors import did_you_mean
+from cardgate.model.errors import did_you_mean
+from cardgate.model.settings import Section
 
 # `format` is a top-level key too, but is as likely to be frame text.
 _TOP_LEVEL = ("browser", "deadline", "timezone", "date_order")
@@ -23,12 +23,13 @@ def misplaced(document: dict[str, Any]) -> str:
     return f"under [frame], {_MOVE_UP.format(key)}" if key else ""
 
 
-def explain(error: msgspec.ValidationError, document: dict[str, Any], kind: type) -> str:
-    problem = _with_names(str(error), copy.deepcopy(document), kind)
-    problem = problem.replace("Object contains unknown field", "unknown key").replace("`$.", "`")
+def explain(error: msgspec.ValidationError, name: str, table: dict[str, Any], kind: Any) -> str:
+    problem, _, within = _with_names(str(error), copy.deepcopy(table), kind).partition(" - at `$.")
+    place = ".".join(filter(None, (name, within.removesuffix("`"))))
+    problem = problem.replace("Object contains unknown field", "unknown key") + (place and f" - at `{place}`")
     hint = ""
     if unknown := re.match(r"unknown key `(.*?)`", problem):
-        keys = {key for section in Section.__subclasses__() for key in section.__struct_encode_fields__}
+        keys = {key for section in (kind, *Section.__subclasses__()) for key in section.__struct_encode_fields__}
         hint = (
             f" {_MOVE_UP.format(unknown[1])}" if unknown[1] in _TOP_LEVEL else did_you_mean(unknown[1], keys, quote="`")
         )

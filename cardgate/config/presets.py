@@ -5,9 +5,9 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
-from cardgate.cards import ImageFormat, Size
-from cardgate.config.section import Section
-from cardgate.errors import InputError
+from cardgate.model.cards import ImageFormat, Size
+from cardgate.model.errors import InputError
+from cardgate.model.settings import Section
 
 _Count = Annotated[int, Meta(gt=0)]
 _Ratio = Annotated[float, Meta(gt=0)]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from cardgate.config.section import Section
+from cardgate.model.settings import Section
 
 _Weight = Annotated[float, Meta(ge=0, le=100)]
 _Words = Annotated[str, Meta(min_length=1)]

@@ -4,20 +4,21 @@ Every value is text as typed. What cannot be read becomes a `BadPost`, and the r
 Each format's reader gives `Draft`s, and `posts.build` alone decides what a draft means.
 """
 
+import importlib
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from cardgate.cards import BadPost, Post, id_key
 from cardgate.config import Project
 from cardgate.decks import walk
-from cardgate.decks.dates import Calendar
+from cardgate.decks.dates import DateReader
 from cardgate.decks.drafts import Draft, listed
 from cardgate.decks.posts import build
 from cardgate.decks.source import Source
-from cardgate.errors import InputError
+from cardgate.model.cards import BadPost, Post, id_key
+from cardgate.model.errors import InputError
 
 
 def load(paths: Sequence[Path], project: Project) -> list[Post | BadPost]:
@@ -35,10 +36,10 @@ def load(paths: Sequence[Path], project: Project) -> list[Post | BadPost]:
         if isinstance(deck, BadPost):
             found.append((deck, None))
             continue
-        calendar = Calendar((draft.typed_date for draft in deck), project.config.date_order)
+        dates = DateReader((draft.typed_date for draft in deck), project.config.date_order)
         for draft in deck:
             place = draft.where("post") if draft.settings or draft.slides else None
-            found.append((build(draft, source, calendar, project.config.frame), place))
+            found.append((build(draft, source, dates, project.config.frame), place))
     return _with_distinct_ids(found)
 
 
@@ -48,25 +49,15 @@ def _read(source: Source) -> list[Draft] | BadPost:
         if not drafts:
             raise InputError(f"{source.name} has no posts. Add one, or start the file's name with _ to skip it.")
     except InputError as error:
-        return BadPost(source.stem, source.name, str(error))
+        return BadPost(source.stem, source.name, str(error), whole_file=True)
     return drafts
 
 
 def _drafts(source: Source) -> list[Draft]:
-    match source.kind:
-        case "html":
-            from cardgate.decks.ready_page import read
-        case "yaml":
-            from cardgate.decks.yaml_deck import read
-        case "json":
-            from cardgate.decks.json_deck import read
-        case "delimited":
-            from cardgate.decks.delimited import read
-        case "workbook":
-            from cardgate.decks.workbook import read
-        case "other sheet":
-            raise InputError(f"{source.name} is a kind of sheet that cardgate cannot read. Save it as .xlsx or .csv.")
-    return read(source)
+    if not source.reader:
+        raise InputError(f"{source.name} is a kind of sheet that cardgate cannot read. Save it as .xlsx or .csv.")
+    drafts: list[Draft] = importlib.import_module(f"{__name__}.{source.reader}").read(source)
+    return drafts
 
 
 def _with_distinct_ids(found: list[tuple[Post | BadPost, str | None]]) -> list[Post | BadPost]:

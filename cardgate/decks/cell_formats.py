@@ -10,7 +10,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 
-from cardgate.errors import InputError
+from cardgate.model.errors import InputError
 
 _LOCAL_DATE = "yyyy-mm-dd"  # these formats follow the reader's region
 BUILT_IN = {

@@ -3,12 +3,12 @@
 import datetime
 from collections.abc import Iterable
 
-from cardgate.config.dates import date_readings
 from cardgate.decks.drafts import quoted
-from cardgate.errors import InputError
+from cardgate.model.dates import date_readings
+from cardgate.model.errors import InputError
 
 
-class Calendar:
+class DateReader:
     """Reads the dates of one file. 03/04/2027 is settled by the config or by the file's other dates."""
 
     def __init__(self, dates: Iterable[str], date_order: str) -> None:

@@ -10,7 +10,7 @@ from cardgate.decks import rows
 from cardgate.decks.drafts import Draft
 from cardgate.decks.sheet import HEADER_ROWS, Sheet, find_header, named_rows
 from cardgate.decks.source import MAX_DECK_BYTES, Source
-from cardgate.errors import InputError
+from cardgate.model.errors import InputError
 
 _DELIMITER_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _ROUNDED_NUMBER = re.compile(r"\d[.,]\d{2,5}E\+1[1-9]")

@@ -1,8 +1,8 @@
 """A YAML or JSON mapping in, a draft out."""
 
-from cardgate.cards import Value
 from cardgate.decks.drafts import SETTINGS, SLIDE_KEYS, Draft, DraftSlide, column_name, quoted
-from cardgate.errors import did_you_mean
+from cardgate.model.cards import Value
+from cardgate.model.errors import did_you_mean
 
 _POST_KEYS = (*SETTINGS, "frame", "slides")
 _KNOWN_KEYS = {*_POST_KEYS, *SLIDE_KEYS}

@@ -5,16 +5,30 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from cardgate.cards import Value
+from cardgate.model.cards import Place, Value
 
 SETTINGS = ("post", "template", "size", "date", "caption", "baseline")
 SLIDE_KEYS = ("alt", "frame", "steps", "reference")
+
+
+class Typed(str):
+    """A value that knows where it was typed. Being text, it passes through the readers like any other."""
+
+    __slots__ = ("place",)
+    place: Place
+
+    @classmethod
+    def at(cls, text: str, place: Place) -> "Typed":
+        typed = cls(text)
+        typed.place = place
+        return typed
 
 
 class DraftSlide(Struct, frozen=True):
     values: dict[str, Value]
     place: str
     row: int | None = None
+    sheet: str = ""
 
 
 class Draft(Struct, frozen=True):

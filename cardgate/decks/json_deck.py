@@ -8,11 +8,11 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import replace
 
-from cardgate.cards import Value
 from cardgate.decks import documents, rows
-from cardgate.decks.drafts import Draft, column_name
+from cardgate.decks.drafts import Draft, Typed, column_name
 from cardgate.decks.source import MAX_DEPTH, Source
-from cardgate.errors import InputError
+from cardgate.model.cards import Place, Value
+from cardgate.model.errors import InputError
 
 # Objects are read as tuples of pairs, so that a key given twice is seen.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=tuple, strict=False)
@@ -68,6 +68,9 @@ def _records(source: Source, parsed: list[tuple[int, object]]) -> list[_Record]:
 
 def _record(source: Source, number: int, line: int, parsed: object) -> _Record:
     problems: list[str] = []
+    is_row = not (isinstance(parsed, tuple) and any(column_name(key) == "slides" for key, _ in parsed))
+
+    typed_at = Place(source.name, row=number) if is_row else Place(source.name, line=line)
 
     def as_text(part: object, depth: int) -> Value:
         if depth > MAX_DEPTH:
@@ -75,8 +78,8 @@ def _record(source: Source, number: int, line: int, parsed: object) -> _Record:
         if isinstance(part, str):
             if not part.isascii() and _SURROGATE.search(part):
                 problems.append("a \\u escape is half of a character. Type the whole character again.")
-                return _SURROGATE.sub("\ufffd", part)
-            return part
+                part = _SURROGATE.sub("\ufffd", part)
+            return Typed.at(part, typed_at)
         if isinstance(part, list):
             return [as_text(item, depth + 1) for item in part]
         if isinstance(part, tuple):

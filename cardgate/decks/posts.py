@@ -4,12 +4,13 @@ import datetime
 import re
 from contextlib import suppress
 
-from cardgate.cards import BadPost, Post, Slide, Value
-from cardgate.decks.dates import Calendar
-from cardgate.decks.drafts import SLIDE_KEYS, Draft, DraftSlide, quoted
+from cardgate.config import CONFIG_FILE
+from cardgate.decks.dates import DateReader
+from cardgate.decks.drafts import SLIDE_KEYS, Draft, DraftSlide, Typed, quoted
 from cardgate.decks.source import Source, as_id
 from cardgate.decks.steps import read_steps
-from cardgate.errors import InputError
+from cardgate.model.cards import BadPost, Place, Post, Slide, Value, rewritten
+from cardgate.model.errors import InputError
 
 _YES = ("true", "yes", "y", "on", "1", "x")
 _NO = ("false", "no", "n", "off", "0", "")
@@ -17,18 +18,19 @@ _NO = ("false", "no", "n", "off", "0", "")
 _ONE_SIZE = re.compile(r"\d{1,6} ?(?:px)? ?[x×*] ?\d{1,6}(?: ?px)?(?: ?@ ?\dx?)?(?![^\s,;|\]])|[^\s,;|\[\]]+", re.I)
 
 
-def build(draft: Draft, source: Source, calendar: Calendar, default_frame: dict[str, str]) -> Post | BadPost:
+def build(draft: Draft, source: Source, dates: DateReader, default_frame: dict[str, str]) -> Post | BadPost:
     post_id, date = source.stem, None
     try:
         post_id = as_id(_setting(draft, "post")) or post_id
         if draft.fault:
             with suppress(InputError):
-                date = _date(draft, calendar)
+                date = _date(draft, dates)
             raise InputError(draft.fault)
-        date = _date(draft, calendar)
+        date = _date(draft, dates)
         if not draft.slides:
             raise InputError(f"{draft.place}: the post has no slides. List at least one under `slides`.")
-        frame = dict.fromkeys(draft.frame_columns, "") | default_frame | _frame(draft.frame, draft.place)
+        defaults = {name: Typed.at(text, Place(CONFIG_FILE)) for name, text in default_frame.items()}
+        frame = dict.fromkeys(draft.frame_columns, "") | defaults | _frame(draft.frame, draft.place)
         return Post(
             id=post_id,
             source=source.name,
@@ -53,13 +55,23 @@ def _sizes(value: Value, place: str) -> tuple[str, ...]:
 
 def _slide(slide: DraftSlide, frame: dict[str, str]) -> Slide:
     values, place = slide.values, slide.place
+    places: dict[str, Place] = {}
+
+    def note_place(field: str, text: str) -> str:
+        if text and isinstance(text, Typed):
+            places[field] = text.place
+        return str(text)
+
+    framed = frame | _frame(values.get("frame", ""), place)
     return Slide(
-        fields={name: value for name, value in values.items() if name not in SLIDE_KEYS},
-        frame=frame | _frame(values.get("frame", ""), place),
-        alt=_text(values.get("alt", ""), "alt", place),
+        fields={name: rewritten(value, name, note_place) for name, value in values.items() if name not in SLIDE_KEYS},
+        frame={name: note_place(f"frame.{name}", text) for name, text in framed.items()},
+        alt=note_place("alt", _text(values.get("alt", ""), "alt", place)),
         row=slide.row,
         steps=read_steps(values.get("steps", ""), place),
         reference=_text(values.get("reference", ""), "reference", place).strip(),
+        sheet=slide.sheet,
+        places=places,
     )
 
 
@@ -72,9 +84,9 @@ def _frame(value: Value, place: str) -> dict[str, str]:
     return {name: _text(text, f"frame.{name}", place) for name, text in value.items()}
 
 
-def _date(draft: Draft, calendar: Calendar) -> datetime.date | None:
+def _date(draft: Draft, dates: DateReader) -> datetime.date | None:
     typed = _setting(draft, "date").strip()
-    return calendar.read(typed, draft.where("date")) if typed else None
+    return dates.read(typed, draft.where("date")) if typed else None
 
 
 def _baseline(draft: Draft) -> bool:
@@ -85,7 +97,7 @@ def _baseline(draft: Draft) -> bool:
 
 
 def _setting(draft: Draft, name: str) -> str:
-    return _text(draft.settings.get(name, ""), name, draft.where(name))
+    return str(_text(draft.settings.get(name, ""), name, draft.where(name)))
 
 
 def _text(value: Value, name: str, place: str) -> str:

@@ -6,9 +6,9 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
-from cardgate.cards import Value, id_key
 from cardgate.decks.drafts import SETTINGS, Draft, DraftSlide, quoted
-from cardgate.errors import InputError
+from cardgate.model.cards import Value, id_key
+from cardgate.model.errors import InputError
 
 _DOTTED = re.compile(r"[^\W\d][\w-]*(?:\.[\w-]+){1,8}")
 
@@ -20,6 +20,7 @@ class Row(Struct, frozen=True):
     place: str
     cells: dict[str, Value]
     fault: str = ""
+    sheet: str = ""
 
 
 def drafts(rows: Iterable[Row]) -> list[Draft]:
@@ -53,7 +54,7 @@ def _draft(rows: list[Row], alone: bool) -> Draft:
         if isinstance(frame := values.get("frame"), dict):
             frame_columns |= frame
             values["frame"] = {name: cell for name, cell in frame.items() if cell}
-        slides.append(DraftSlide(values, row.place, row.number))
+        slides.append(DraftSlide(values, row.place, row.number, row.sheet))
     return Draft(
         first.place,
         settings={name: row.cells[name] for name, row in given.items()},

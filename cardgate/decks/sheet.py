@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from cardgate.cards import Value
-from cardgate.decks.drafts import SETTINGS, SLIDE_KEYS, column_name
+from cardgate.decks.drafts import SETTINGS, SLIDE_KEYS, Typed, column_name
 from cardgate.decks.rows import Row
-from cardgate.errors import InputError
+from cardgate.model.cards import Place, Value
+from cardgate.model.errors import InputError
 
 HEADER_ROWS = 50  # the header is among this many filled rows
 MAX_CELLS = 5_000_000
@@ -18,11 +18,16 @@ _TELLING_NAMES = {*SETTINGS, *SLIDE_KEYS, "title"}
 class Sheet(Struct, frozen=True):
     """Only what is filled. Rows are numbered from 1 as the spreadsheet program shows them, and columns from 0."""
 
-    name: str
+    file: str
     rows: dict[int, dict[int, str]]
     faults: dict[tuple[int, int], str] = {}
     dates: dict[tuple[int, int], str] = {}  # the ISO form of cells that a workbook holds as dates
     delimiter: str = ""
+    tab: str = ""  # its name, in a workbook that has several
+
+    @property
+    def name(self) -> str:
+        return str(Place(self.file, self.tab))
 
 
 class Header(Struct, frozen=True):
@@ -60,13 +65,14 @@ def named_rows(sheet: Sheet) -> Iterator[Row]:
         for column, text in cells.items():
             # The render stage points out a column that nothing uses, by this name.
             name = names.get(column) or f"column_{letters(column).lower()}"
-            values[name] = sheet.dates.get((number, column), text) if name == "date" else text
+            shown = sheet.dates.get((number, column), text) if name == "date" else text
+            values[name] = Typed.at(shown, Place(sheet.file, sheet.tab, number, letters(column)))
             if column > last and sheet.delimiter:
                 cure = f"Put quotes around a cell that contains {sheet.delimiter!r}, or give the column a name."
                 fault = f"{place}, column {letters(column)}: the row has more cells than the header. {cure}"
             elif (number, column) in sheet.faults and column in names:
                 fault = f"{place}, column {name}: {sheet.faults[number, column]}"
-        yield Row(number, place, values, fault)
+        yield Row(number, place, values, fault, sheet.tab)
 
 
 def letters(column: int) -> str:

@@ -5,16 +5,14 @@ import re
 import stat
 import unicodedata
 from pathlib import Path
-from typing import Literal, TypeAlias
 
+import chardet
 from msgspec import Struct
 
-from cardgate.errors import InputError
+from cardgate.model.errors import InputError
 
 MAX_DECK_BYTES = 50_000_000
 MAX_DEPTH = 32
-
-Kind: TypeAlias = Literal["html", "yaml", "json", "delimited", "workbook", "other sheet"]
 
 _CODE_FENCE = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)  # around a deck that was copied from Markdown
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp932", "gb18030", "cp949")
@@ -24,7 +22,7 @@ class Source(Struct, frozen=True):
     path: Path
     name: str  # as shown to the user
     root: Path
-    kind: Kind
+    reader: str  # a module of this package, loaded only for a file that needs it
     named: bool  # by the user, rather than found in a folder
 
     @property
@@ -46,8 +44,6 @@ class Source(Struct, frozen=True):
 
     def text(self) -> str:
         """The file's text, with every kind of line ending as a line feed."""
-        import chardet
-
         data = self.data()
         encoding = chardet.detect(data, max_bytes=MAX_DECK_BYTES, include_encodings=_ENCODINGS)["encoding"]
         try:

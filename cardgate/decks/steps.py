@@ -1,8 +1,8 @@
 """What is done to a page before it is captured."""
 
-from cardgate.cards import MAX_STEPS, Step, Value
 from cardgate.decks.drafts import quoted
-from cardgate.errors import InputError
+from cardgate.model.cards import MAX_STEPS, Step, Value
+from cardgate.model.errors import InputError
 
 _FORMS = "`click: Next`, `type: {target: Name, text: Ada}`, `expect: Done` or `navigate: page.html`"
 
@@ -22,12 +22,12 @@ def _step(value: Value, place: str) -> Step:
     parts = [(name.lower(), part) for name, part in value.items() if part] if isinstance(value, dict) else []
     match parts:
         case [("navigate", str(target))]:
-            return Step("navigate", target)
+            return Step("navigate", str(target))
         case [("click", str(target))]:
-            return Step("click", target)
+            return Step("click", str(target))
         case [("expect", str(target))]:
-            return Step("expect", target)
+            return Step("expect", str(target))
         case [("type", {"target": str(target), "text": str(text), **others})] if target and not others:
-            return Step("type", target, text)
+            return Step("type", str(target), str(text))
     cure = "If this is copy to print, give `steps` another name, such as `items`."
     raise InputError(f"{place}: {quoted(value)} is not a step. Write {_FORMS}. {cure}")

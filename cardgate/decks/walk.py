@@ -5,24 +5,26 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from cardgate.config import CONFIG_FILE, Project
-from cardgate.decks.source import Kind, Source, shown
-from cardgate.errors import UsageError
-from cardgate.store import out as store
+from cardgate.decks.source import Source, shown
+from cardgate.model.errors import UsageError
+from cardgate.store.export import PAGE, REPORT, is_output
+from cardgate.store.manifest import MANIFEST
 
-_SUFFIXES: dict[Kind, str] = {
-    "html": ".html .htm",
-    "yaml": ".yaml .yml",
-    "json": ".json .jsonl .ndjson",
+# The module of this package that reads each kind of file. Other spreadsheets are known only to be refused.
+_SUFFIXES = {
+    "ready_page": ".html .htm",
+    "yaml_deck": ".yaml .yml",
+    "json_deck": ".json .jsonl .ndjson",
     "delimited": ".csv .tsv .tab",
     "workbook": ".xlsx .xlsm",
-    "other sheet": ".xls .xlsb .ods .fods .numbers .gsheet",
+    "": ".xls .xlsb .ods .fods .numbers .gsheet",
 }
-_KINDS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_READERS = {suffix: reader for reader, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 # Excel saves tab-separated text as .txt. In a folder, a .txt file is more likely a note.
-_NAMED_KINDS: dict[str, Kind] = _KINDS | {".txt": "delimited"}
+_NAMED_READERS = _READERS | {".txt": "delimited"}
 _LOCK_PREFIXES = ("~$", ".~lock.")
 _SKIPPED_PREFIXES = (".", "_", *_LOCK_PREFIXES)
-_OUTPUT_NAMES = (store.MANIFEST, store.REPORT, store.PAGE, "evidence")
+_OUTPUT_NAMES = (MANIFEST, REPORT, PAGE, "evidence")
 
 
 def sources(paths: Sequence[Path], project: Project) -> list[Source]:
@@ -44,13 +46,13 @@ def sources(paths: Sequence[Path], project: Project) -> list[Source]:
         for path in files:
             name = shown(path.relative_to(project.root) if path.is_relative_to(project.root) else path)
             root = project.root if path.is_relative_to(home) else folder
-            found.setdefault(path, Source(path, name, root, _NAMED_KINDS[path.suffix.lower()], named))
+            found.setdefault(path, Source(path, name, root, _NAMED_READERS[path.suffix.lower()], named))
     return list(found.values())
 
 
 def _checked(given: Path, folder: Path) -> Path:
     given.stat()
-    if given.suffix.lower() not in _NAMED_KINDS:
+    if given.suffix.lower() not in _NAMED_READERS:
         raise UsageError(f"{given} is not a deck. Name a .yaml, .json, .jsonl, .csv, .tsv, .xlsx or .html file.")
     return folder / given.name
 
@@ -62,14 +64,14 @@ def _files(folder: Path, passed_over: set[Path], named: bool = False) -> Iterato
     passed_over.add(real)  # a link may lead back into the walk
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: entry.name)
-    if any(entry.name == store.MANIFEST for entry in entries) and store.is_output(folder):
+    if any(entry.name == MANIFEST for entry in entries) and is_output(folder):
         # One that was named may hold its author's pages too, after `render . --out .`.
         entries = [entry for entry in entries if named and entry.name not in _OUTPUT_NAMES]
     for entry in entries:
         if entry.name.startswith(_SKIPPED_PREFIXES):
             continue
         path = folder / entry.name
-        if path.suffix.lower() in _KINDS and (path.suffix == ".numbers" or not path.is_dir()):
+        if path.suffix.lower() in _READERS and (path.suffix == ".numbers" or not path.is_dir()):
             yield path
         elif entry.name != "assets" and path.is_dir():
             yield from _files(path, passed_over)

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import yaml
 
-from cardgate.cards import Value
 from cardgate.decks import documents
-from cardgate.decks.drafts import Draft, quoted
+from cardgate.decks.drafts import Draft, Typed, quoted
 from cardgate.decks.source import MAX_DECK_BYTES, MAX_DEPTH, Source
-from cardgate.errors import InputError
+from cardgate.model.cards import Place, Value
+from cardgate.model.errors import InputError
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("~", "null", "Null", "NULL")
@@ -71,7 +71,7 @@ class _Reader:
         self._deepest = depth
         value: Value
         if isinstance(event, yaml.ScalarEvent):
-            value = self._scalar(event)
+            value = Typed.at(self._scalar(event), Place(self._source.name, line=_line(event)))
         elif isinstance(event, yaml.MappingStartEvent):
             value = self._mapping(event, depth + 1)
         else:
@@ -136,7 +136,7 @@ class _Reader:
             elif key in values:
                 self._fault(event, f"`{key}` is given twice. Remove one, or start the next slide with `- `.")
             else:
-                values[key] = value
+                values[str(key)] = value
         values = merged | values
         self._spans[id(values)] = (_line(start), first_fault, len(self._faults))
         return values

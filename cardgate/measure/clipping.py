@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from cardgate.evidence import Shape, Survey
+from cardgate.measure.geometry import beyond, corners_beyond
 from cardgate.measure.glyphs import Glyphs
 from cardgate.measure.outline import Outline
 from cardgate.measure.pixels import Indexes, Mask, Numbers
-from cardgate.measure.shapes import beyond, corners_beyond
+from cardgate.model.evidence import Shape, Survey
 
 _OVERHANG = 0.15  # em by which a glyph's box may pass an edge that its ink only meets
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cardgate.measure.pixels import Numbers
+from cardgate.measure.pixels import LINEAR, Numbers
 
 Rgb: TypeAlias = tuple[int, int, int]
 
@@ -23,8 +23,7 @@ _SHARES = np.linspace(0, 1, 201)
 
 def lab(rgb: ArrayLike) -> Numbers:
     """sRGB levels, along the last axis, as L*, a* and b*."""
-    levels = np.asarray(rgb) / 255
-    xyz = np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4) @ _TO_SHARE_OF_WHITE
+    xyz = LINEAR[np.rint(rgb).astype(np.uint8)] @ _TO_SHARE_OF_WHITE
     x, y, z = np.moveaxis(np.where(xyz > _KNEE**3, np.cbrt(xyz), xyz / (3 * _KNEE**2) + 4 / 29), -1, 0)
     return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
 

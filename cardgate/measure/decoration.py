@@ -6,13 +6,10 @@ from itertools import compress
 
 import numpy as np
 
-from cardgate.config.gate import Thresholds
-from cardgate.evidence import Run
-from cardgate.measure.bands import clearances
+from cardgate.measure.geometry import clearances, union
 from cardgate.measure.glyphs import Glyphs
 from cardgate.measure.pixels import Indexes, Mask, Numbers
-from cardgate.measure.shapes import union
-from cardgate.measure.wording import letters
+from cardgate.model.text import letters
 
 _GIANT = 0.075  # font size, as a share of the card's shorter side
 _WASHED_OUT = 0.4  # alpha at or under which text was made faint on purpose
@@ -25,7 +22,7 @@ _FIGURE = re.compile(r"\d\s*[%x×+kKmM]|[$€£¥₹]|\d[\d\s().,-]{5,}")
 
 
 @dataclass(frozen=True)
-class Looks:
+class Appearance:
     """How each glyph turned out."""
 
     glyphs: Glyphs
@@ -33,45 +30,43 @@ class Looks:
     contrast: Numbers
     shown: Mask
     cropped: Mask
+    copies: dict[int, set[int]]
     frame: tuple[int, int]
 
 
-def find_decoration(looks: Looks, limits: Thresholds, data: list[str]) -> Mask:
-    glyphs = looks.glyphs
+def find_decoration(seen: Appearance, min_contrast: float) -> Mask:
+    glyphs = seen.glyphs
     runs = glyphs.runs
     decoration = np.array([run.aria_hidden for run in runs], bool)
-    bleeding = looks.cropped | (clearances(looks.ink, *looks.frame).min(axis=1) < _BLEED)
-    troubled = np.bincount(glyphs.run, ~looks.shown | bleeding, len(runs)) > 0
+    bleeding = seen.cropped | (clearances(seen.ink, *seen.frame).min(axis=1) < _BLEED)
+    troubled = np.bincount(glyphs.run, ~seen.shown | bleeding, len(runs)) > 0
     for index in np.flatnonzero(~decoration).tolist():
         run = runs[index]
         if troubled[index] or run.floating or run.generated or run.hollow or run.alpha <= _WASHED_OUT:
-            decoration[index] = _Candidate(index, looks, bleeding, limits).is_decoration()
-    if decoration.any() and data:
-        _reclaim_data(runs, decoration, data)
-    return decoration[glyphs.run]
+            decoration[index] = _Candidate(index, seen, bleeding, min_contrast).is_decoration()
+    return _without_data(glyphs, decoration[glyphs.run])
 
 
-def _reclaim_data(runs: list[Run], decoration: Mask, data: list[str]) -> None:
-    """Copy from the card's data is decoration only as an echo of the same words in plain view."""
-    plain = letters("".join(run.text for run in compress(runs, ~decoration)))
-    unseen = [value for value in map(letters, data) if value not in plain]
-    for index in np.flatnonzero(decoration):
-        words = letters(runs[index].text)
-        if words and any(value in words or (len(words) > 2 and words in value) for value in unseen):
-            decoration[index] = False
+def _without_data(glyphs: Glyphs, decoration: Mask) -> Mask:
+    """A field's words are decoration only as an echo, when that field is also in plain view."""
+    for field in set(glyphs.field[decoration & glyphs.wordy]) - {""}:
+        own = glyphs.field == field
+        if (own & ~decoration).sum() < np.bincount(glyphs.run[own]).max():
+            decoration &= ~own
+    return decoration
 
 
 class _Candidate:
-    def __init__(self, index: int, looks: Looks, bleeding: Mask, limits: Thresholds) -> None:
-        self.index, self.looks, self.glyphs = index, looks, looks.glyphs
+    def __init__(self, index: int, seen: Appearance, bleeding: Mask, min_contrast: float) -> None:
+        self.index, self.seen, self.glyphs = index, seen, seen.glyphs
         self.run, self.own = self.glyphs.runs[index], self.glyphs.of_run(index)
         self.text = self.run.text.strip()
         self.em = float(self.glyphs.em[self.own.start])
-        self.giant = self.em >= _GIANT * min(looks.frame)
+        self.giant = self.em >= _GIANT * min(seen.frame)
         self.bleeds = bool(bleeding[self.own].any())
-        measured = sorted(ratio for ratio in looks.contrast[self.own].tolist() if ratio < 21)
+        measured = sorted(ratio for ratio in seen.contrast[self.own].tolist() if ratio < 21)
         self.contrast = measured[len(measured) // 2] if measured else 21
-        self.limit = limits.min_contrast
+        self.limit = min_contrast
         self.faint = self.contrast < self.limit
 
     def is_decoration(self) -> bool:
@@ -127,22 +122,16 @@ class _Candidate:
         if not (self.bleeds and banner) or run.heading or run.footer or len(set(run.lines)) > 1:
             return False
         _, top, _, bottom = union(self.glyphs.box[self.own])
-        return bottom > 0 and top < self.looks.frame[1] and self._repeats()
+        return bottom > 0 and top < self.seen.frame[1] and self._repeats()
 
     def _is_echo(self) -> bool:
         """A copy of the same words just behind them, as a shadow or a glitch."""
-        glyphs, own = self.glyphs, self.own
-        echoed = 0
-        for index in range(own.start, own.stop):
-            twins = glyphs.run[glyphs.twins(index)].tolist()
-            echoed += any(self._prominence(other) > self._prominence(self.index) for other in twins)
-            if index + 1 - own.start - echoed > 0.2 * len(self.run.glyphs) or not echoed:
-                return False
-        return True
+        others = self.seen.copies.get(self.index, ())
+        return any(self._prominence(other) > self._prominence(self.index) for other in others)
 
     def _prominence(self, index: int) -> tuple[bool, float, bool, int]:
         run = self.glyphs.runs[index]
-        shown = float(self.looks.shown[self.glyphs.of_run(index)].mean())
+        shown = float(self.seen.shown[self.glyphs.of_run(index)].mean())
         return not run.aria_hidden, shown, not run.generated, index
 
     def _is_backdrop(self) -> bool:
@@ -154,12 +143,12 @@ class _Candidate:
         return sum((run.element, run.font_size, run.color) == style for run in self.glyphs.runs) > 1
 
     def _others(self) -> Mask:
-        others: Mask = self.looks.shown & (self.glyphs.run != self.index) & self.glyphs.wordy
+        others: Mask = self.seen.shown & (self.glyphs.run != self.index) & self.glyphs.wordy
         return others
 
     def _meets_other_text(self) -> bool:
-        left, top, right, bottom = union(self.looks.ink[self.own])
-        ink = self.looks.ink[self._others()]
+        left, top, right, bottom = union(self.seen.ink[self.own])
+        ink = self.seen.ink[self._others()]
         return bool(((ink[:, 0] < right) & (ink[:, 2] > left) & (ink[:, 1] < bottom) & (ink[:, 3] > top)).any())
 
     def _said_elsewhere(self) -> bool:

@@ -6,19 +6,36 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta
+from PIL import Image, ImageOps
 
-from cardgate.config.looks import Comparison
 from cardgate.measure.color import cie76, lab
 from cardgate.measure.pixels import Mask, Pixels, decode, distance
-from cardgate.results import Box
+from cardgate.model.results import Box
+from cardgate.model.settings import Count, Section, Share
 
 _STRIP = 64  # rows at a time: equal ones are skipped, and the rest stay in the cache
 _JUST_NOTICEABLE = 2.3  # CIE76
 _COVERAGE_NOISE = 32  # levels by which a thin stroke's darkest pixel changes as it slides across the grid
 _CELL, _MOST_CELLS = 16, 80  # changes in touching cells are one region; cells grow so that a side has no more
 _CHANGED_COLOR, _MASKED_COLOR = (255, 0, 64), (200, 220, 255)
+
+
+class Comparison(Section, frozen=True):
+    """`[comparison]`."""
+
+    tolerance: Annotated[int, Meta(ge=0, le=254)] = 0
+    perceptual: bool = False
+    max_pixels: Count | None = None
+    max_ratio: Share | None = None
+    masks: tuple[Annotated[str, Meta(pattern=r"\S")], ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.max_pixels is not None and self.max_ratio is not None:
+            raise ValueError("there is one budget, so set `max_pixels` or `max_ratio` but not both")
 
 
 @dataclass(frozen=True)
@@ -36,8 +53,6 @@ class Region:
 
 def decode_with_alpha(data: bytes, name: str) -> Pixels:
     flat = decode(data, name)  # refuses bombs and corrupt files
-    from PIL import Image, ImageOps
-
     file = Image.open(io.BytesIO(data))
     return np.asarray(ImageOps.exif_transpose(file).convert("RGBA")) if file.has_transparency_data else flat
 
@@ -103,8 +118,6 @@ def regions(changed: Mask, most: int) -> list[Region]:
 
 def picture(expected: Pixels, actual: Pixels, rule: Comparison, masks: Sequence[Box]) -> bytes:
     """A PNG of the card, faded, with its changed pixels in red. What the expected image lacks counts as changed."""
-    from PIL import Image
-
     height, width = np.minimum(expected.shape[:2], actual.shape[:2])
     # A palette image is a third of the work to compress: 32 pale greys, then the two marks.
     shades = actual[..., 1] >> 3

@@ -1,5 +1,6 @@
 """Looks at the image across each point of the outline: is there a step from ink to background?"""
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +25,8 @@ class Edges:
     foreign: Mask  # the ink's place holds some other colour than the text's
 
 
-def read_edges(image: Pixels, stencil: Stencil, outline: Outline, glyphs: Glyphs) -> Edges:
+def read_edges(image: Pixels, stencil: Stencil, outline: Outline, glyphs: Glyphs, shadowed: Container[int]) -> Edges:
+    """`shadowed` are the runs that a copy of themselves helps to stand out."""
     at, step, channel = outline.at, outline.step, outline.channel
     flat = image.reshape(-1, 3)
 
@@ -51,8 +53,9 @@ def read_edges(image: Pixels, stencil: Stencil, outline: Outline, glyphs: Glyphs
     exact = thin[opaque & (distance(ink[thin], given[thin]) < _MIXING_ERROR)]
     ink[exact] = given[exact]
     step_distance, ratio = distance(ink, background), contrast(brightness(ink), brightness(background))
-    if any(each.outlined for each in runs):
-        haloed = np.flatnonzero(np.array([each.outlined for each in runs]).take(run))
+    outlined = np.array([each.outlined or index in shadowed for index, each in enumerate(runs)], bool)
+    if outlined.any():
+        haloed = np.flatnonzero(outlined.take(run))
         em = glyphs.em.take(outline.glyph[haloed])
         reaches = [-1, 0, 1, 2, *(np.ceil(share * em).astype(np.int32) for share in _HALO_REACH)]
         profile = np.stack([ink[haloed], *(colors(at[haloed] + step[haloed] * reach) for reach in reaches)])

@@ -6,10 +6,10 @@ import re
 import numpy as np
 from msgspec import Struct
 
+from cardgate.measure.geometry import union
 from cardgate.measure.pixels import Indexes, Mask
-from cardgate.measure.shapes import union
-from cardgate.measure.sight import Sight
-from cardgate.results import Box
+from cardgate.measure.visibility import GlyphVisibility
+from cardgate.model.results import Box
 
 _NOISE = 1.5  # CSS pixels that anti-aliasing and sub-pixel placement can move an edge by
 
@@ -21,14 +21,19 @@ class Footer(Struct, frozen=True):
     shape: list[tuple[float, float, float]]  # for each glyph: width, its line's ink height, and advance
 
 
-def fingerprint(sight: Sight, scale: int, number: int, count: int) -> Footer | None:
+def footer_fields(visibility: GlyphVisibility) -> frozenset[str]:
+    glyphs = visibility.glyphs
+    return frozenset(glyphs.field[glyphs.where(lambda run: run.footer) & visibility.content]) - {""}
+
+
+def fingerprint(visibility: GlyphVisibility, scale: int, number: int, count: int) -> Footer | None:
     """None when no footer text is laid out. The slide number is left out."""
-    glyphs = sight.glyphs
-    members = np.flatnonzero(glyphs.where(lambda run: run.footer and not run.slide_number) & sight.content)
-    members = members[~_slide_number(sight, members, number, count)]
+    glyphs = visibility.glyphs
+    members = np.flatnonzero(glyphs.where(lambda run: run.footer and not run.slide_number) & visibility.content)
+    members = members[~_slide_number(visibility, members, number, count)]
     if not len(members):
         return None
-    ink, line = sight.ink[members] / scale, glyphs.line[members]
+    ink, line = visibility.ink[members] / scale, glyphs.line[members]
     follows = (np.diff(line, prepend=-1) == 0) & (np.diff(members, prepend=-2) == 1)
     # Layout widths, since the ink of joined letters has no firm boundary between them.
     widths = (glyphs.box[members, 2] - glyphs.box[members, 0]) / scale
@@ -39,7 +44,7 @@ def fingerprint(sight: Sight, scale: int, number: int, count: int) -> Footer | N
     shape = [(a, b, c) for a, b, c in np.column_stack([widths, heights, advance]).round(1).tolist()]
     parts = np.split(members, np.flatnonzero(np.diff(glyphs.numbers(lambda run: run.block)[members])) + 1)
     text = " ".join(" ".join("".join(glyphs.text[index] for index in part) for part in parts).split())
-    return Footer(text, union(sight.ink[members]), float(np.median(glyphs.em[members])) / scale, shape)
+    return Footer(text, union(visibility.ink[members]), float(np.median(glyphs.em[members])) / scale, shape)
 
 
 def drift(a: Footer, b: Footer) -> float:
@@ -50,8 +55,8 @@ def drift(a: Footer, b: Footer) -> float:
     return round(min(1, max(0, largest - _NOISE) / min(a.em, b.em)), 3)
 
 
-def _slide_number(sight: Sight, members: Indexes, number: int, count: int) -> Mask:
-    glyphs = sight.glyphs
+def _slide_number(visibility: GlyphVisibility, members: Indexes, number: int, count: int) -> Mask:
+    glyphs = visibility.glyphs
     found = np.zeros(len(members), bool)
     if count == 1 or not len(members):
         return found

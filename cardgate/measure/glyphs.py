@@ -4,11 +4,10 @@ from collections.abc import Callable
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cardgate.evidence import Run, Survey
 from cardgate.measure.pixels import Indexes, Mask, Numbers
-
-_TWIN_OFFSET = 0.25  # em
+from cardgate.model.evidence import Run, Survey
 
 
 class Glyphs:
@@ -26,6 +25,7 @@ class Glyphs:
         self.channel: Indexes = np.array(survey.channels, np.int32)[self.line]
         self.em: Numbers = self.numbers(lambda run: run.font_size * scale)
         self.wordy: Mask = np.array([glyph[0].isalnum() for glyph in self.text], bool)
+        self.field = self._fields()
         self.emoji = self._listed(lambda run: run.emoji)
         self.missing = self._listed(lambda run: run.missing)
 
@@ -38,11 +38,13 @@ class Glyphs:
     def of_run(self, index: int) -> slice:
         return slice(self.starts[index], self.starts[index + 1])
 
-    def twins(self, index: int) -> list[int]:
-        """Glyphs of other runs that are the same character in nearly the same place: a shadow, or a glitch."""
-        offsets = np.abs(self.box - self.box[index]).reshape(-1, 2, 2).sum(axis=1).max(axis=1) / 2
-        near = np.flatnonzero((offsets < _TWIN_OFFSET * self.em[index]) & (self.run != self.run[index]))
-        return [other for other in near.tolist() if self.text[other][0] == self.text[index][0]]
+    def _fields(self) -> NDArray[np.object_]:
+        """The field that each glyph was printed from, or ""."""
+        fields = np.full(self.count, "", object)
+        for start, run in zip(self.starts, self.runs, strict=False):
+            for field, first, end in run.fields:
+                fields[start + first : start + end] = field
+        return fields
 
     def _listed(self, indexes: Callable[[Run], list[int]]) -> Mask:
         listed = np.zeros(self.count, bool)

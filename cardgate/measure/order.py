@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
-from cardgate.results import Box
+from cardgate.model.results import Box
 
 
 def readings(boxes: Sequence[Box], *, right_to_left: bool) -> list[list[int]]:

@@ -5,10 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
-from cardgate.evidence import STENCIL_DEPTH
-from cardgate.measure.bands import find_bands
+from cardgate.measure.geometry import find_bands
 from cardgate.measure.glyphs import Glyphs
 from cardgate.measure.pixels import Indexes, Mask, Numbers, Pixels
+from cardgate.model.evidence import STENCIL_DEPTH
 
 # Low enough for hairline type, even where another line's ink has thinned it.
 _INKED = 255 - int(0.35 * STENCIL_DEPTH)

@@ -1,14 +1,16 @@
 """Image bytes to arrays, and the two ways to compare colours."""
 
 import io
+import warnings
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image, ImageOps
 
-from cardgate.cards import MAX_PIXELS
-from cardgate.errors import UnverifiedError
 from cardgate.measure.png import read_capture
+from cardgate.model.cards import MAX_PIXELS
+from cardgate.model.errors import UnverifiedError
 
 Pixels: TypeAlias = NDArray[np.uint8]  # rows, columns, RGB
 Mask: TypeAlias = NDArray[np.bool_]
@@ -16,8 +18,8 @@ Indexes: TypeAlias = NDArray[np.integer[Any]]
 Numbers: TypeAlias = NDArray[np.floating[Any]]
 
 _levels = np.arange(256) / 255
-_linear = np.where(_levels <= 0.04045, _levels / 12.92, ((_levels + 0.055) / 1.055) ** 2.4)
-_LUMINANCE = np.outer((0.2126, 0.7152, 0.0722), _linear).astype(np.float32)
+LINEAR = np.where(_levels <= 0.04045, _levels / 12.92, ((_levels + 0.055) / 1.055) ** 2.4)  # each sRGB level as light
+_LUMINANCE = np.outer((0.2126, 0.7152, 0.0722), LINEAR).astype(np.float32)
 
 
 def decode(data: bytes, name: str) -> Pixels:
@@ -30,10 +32,6 @@ def decode(data: bytes, name: str) -> Pixels:
 
 
 def _decode_any(data: bytes, name: str) -> Pixels:
-    import warnings
-
-    from PIL import Image, ImageOps
-
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             file = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP"))

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cardgate.evidence import Element
-from cardgate.measure.shapes import area, intersection
-from cardgate.results import Box
+from cardgate.measure.geometry import area, intersection
+from cardgate.model.evidence import Element
+from cardgate.model.results import Box
 
 _OVERHANG = 2  # pixels by which anti-aliased ink stands out of its element
 

@@ -1,11 +1,11 @@
 """A slide's words by field, and a copy of its post with other words in them. No file is touched."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from cardgate.cards import Post, Slide, Value
-from cardgate.errors import InputError
+from cardgate.model.cards import Post, Slide, rewritten
+from cardgate.model.errors import InputError
 
 _CAPTION = "caption"
 
@@ -17,7 +17,7 @@ def words_of(post: Post, number: int) -> dict[str, str]:
     words: dict[str, str] = {}
     slide = post.slides[_index(post, number)]
     for name, value in slide.fields.items():
-        _rewritten(value, name, words.setdefault)
+        rewritten(value, name, words.setdefault)
     words |= {f"frame.{name}": text for name, text in slide.frame.items()}
     return words | ({_CAPTION: post.caption} if post.caption else {})
 
@@ -34,7 +34,7 @@ def reworded(post: Post, number: int, words: Mapping[str, str]) -> Post:
             name: words.get(f"frame.{name}", text) if own.frame.get(name) == text else text
             for name, text in slide.frame.items()
         }
-        fields = {name: _rewritten(value, name, words.get) for name, value in own.fields.items()} if mine else None
+        fields = {name: rewritten(value, name, words.get) for name, value in own.fields.items()} if mine else None
         return replace(slide, frame=frame, fields=fields or slide.fields)
 
     slides = tuple(slide_with_words(slide, at == index) for at, slide in enumerate(post.slides))
@@ -44,11 +44,3 @@ def reworded(post: Post, number: int, words: Mapping[str, str]) -> Post:
 def _index(post: Post, number: int) -> int:
     """A selector makes many cards of one slide."""
     return min(number, len(post.slides)) - 1
-
-
-def _rewritten(value: Value, path: str, text_for: Callable[[str, str], str]) -> Value:
-    if isinstance(value, str):
-        return text_for(path, value)
-    if isinstance(value, list):
-        return [_rewritten(item, f"{path}[{number}]", text_for) for number, item in enumerate(value, 1)]
-    return {key: _rewritten(item, f"{path}.{key}", text_for) for key, item in value.items()}

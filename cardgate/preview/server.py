@@ -1,21 +1,26 @@
-"""A loopback HTTP server: one page, its calls, and the pictures in one folder."""
+"""A loopback HTTP server: one page, its calls, and pictures."""
 
 import errno
 import re
+import socket
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import TypeAlias
-from urllib.parse import unquote
 
 import msgspec
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
 
-from cardgate.errors import CardgateError, UnverifiedError, UsageError
+from cardgate.model.errors import CardgateError, UnverifiedError, UsageError
 from cardgate.redact import redact
-from cardgate.store import files
 
 Call: TypeAlias = Callable[[bytes], object]  # a JSON body in, a document out
 
@@ -33,90 +38,73 @@ _HEADERS = {
 }
 
 
-class _Server(ThreadingHTTPServer):
-    request_queue_size = 64
-    page: bytes
-    out: Path
-    calls: Mapping[str, Call]
-
-
 @contextmanager
-def serving(page: bytes, out: Path, calls: Mapping[str, Call], port: int | None) -> Iterator[str]:
-    """Gives the page's address. Requests have threads of their own, so a long run never holds up a picture."""
-    with _listen(port) as server:
-        server.page, server.out, server.calls = page, out, calls
-        threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
+def serving(page: bytes, picture: Callable[[str], bytes], calls: Mapping[str, Call], port: int | None) -> Iterator[str]:
+    """Gives the page's address. `picture` takes a path. It and the calls run in threads, so none holds up another."""
+    config = uvicorn.Config(
+        _application(page, picture, calls),
+        headers=list(_HEADERS.items()),
+        log_level="critical",
+        lifespan="off",
+        ws="none",
+    )
+    server = uvicorn.Server(config)
+    with _listen(port) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
         try:
-            yield f"http://{_ADDRESS}:{server.server_port}/"
+            yield f"http://{_ADDRESS}:{listener.getsockname()[1]}/"
         finally:
-            server.shutdown()
+            server.should_exit = server.force_exit = True
+            thread.join()
 
 
-def _listen(port: int | None) -> _Server:
+def _listen(port: int | None) -> socket.socket:
     try:
-        return _Server((_ADDRESS, _USUAL_PORT if port is None else port), _Handler)
+        listener = socket.create_server((_ADDRESS, _USUAL_PORT if port is None else port))
     except OSError as error:
         if port is None and error.errno == errno.EADDRINUSE:
             return _listen(0)
         raise UsageError(f"The preview cannot listen there: {error.strerror}. Choose another --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer's body waits 40 ms
+    return listener
 
 
-class _Handler(BaseHTTPRequestHandler):
-    server: _Server
-    timeout = 30
-
-    def do_GET(self) -> None:
-        path = unquote(self.path.partition("?")[0])
-        # A link from another site may open the page. It cannot read it.
-        if not self._is_own(link=path == "/"):
-            return None
-        if path in ("/", "/index.html"):
-            return self._send(HTTPStatus.OK, "text/html; charset=utf-8", self.server.page)
+def _application(page: bytes, picture: Callable[[str], bytes], calls: Mapping[str, Call]) -> Starlette:
+    def get(request: Request) -> Response:
+        path = request.path_params["path"]
+        _refuse_strangers(request, link=not path)
+        if path in ("", "index.html"):
+            return Response(page, media_type="text/html")
         if kind := _PICTURES.get(PurePosixPath(path).suffix):
             with suppress(UnverifiedError, OSError):
-                return self._send(HTTPStatus.OK, kind, files.read(self.server.out, path[1:]))
-        return self._refuse(HTTPStatus.NOT_FOUND, "There is no such picture in the output folder.")
+                return Response(picture(path), media_type=kind)
+        raise HTTPException(HTTPStatus.NOT_FOUND, "There is no such picture in the output folder.")
 
-    def do_POST(self) -> None:
-        if not self._is_own(link=False):
-            return None
-        call, length = self.server.calls.get(self.path[1:]), self.headers.get("Content-Length", "")
+    async def post(request: Request) -> Response:
+        _refuse_strangers(request, link=False)
+        call, length = calls.get(request.path_params["name"]), request.headers.get("Content-Length", "")
         if not call:
-            return self._refuse(HTTPStatus.NOT_FOUND, "There is no such call.")
-        if self.headers.get_content_type() != "application/json":
-            return self._refuse(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "Send JSON.")
-        if not re.fullmatch(r"\d{1,9}", length) or int(length) > _LONGEST_BODY:
-            return self._refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "That is far more than a card holds. Shorten it.")
+            raise HTTPException(HTTPStatus.NOT_FOUND, "There is no such call.")
+        if request.headers.get("Content-Type", "").partition(";")[0] != "application/json":
+            raise HTTPException(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "Send JSON.")
+        if not length.isdecimal() or int(length) > _LONGEST_BODY:
+            raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "That is far more than a card holds. Shorten it.")
         try:
-            answer = msgspec.json.encode(call(self.rfile.read(int(length))))
+            answer = await run_in_threadpool(call, await request.body())
         except (CardgateError, msgspec.DecodeError, UnicodeError) as error:
-            return self._refuse(HTTPStatus.BAD_REQUEST, str(error))
+            raise HTTPException(HTTPStatus.BAD_REQUEST, str(error)) from None
         except Exception as error:  # the author should see it, and the server should live on
-            return self._refuse(HTTPStatus.INTERNAL_SERVER_ERROR, f"{type(error).__name__}: {redact(str(error))}")
-        return self._send(HTTPStatus.OK, "application/json", answer)
+            raise HTTPException(HTTPStatus.INTERNAL_SERVER_ERROR, redact(f"{type(error).__name__}: {error}")) from None
+        return Response(msgspec.json.encode(answer), media_type="application/json")
 
-    def handle(self) -> None:
-        with suppress(ConnectionError):  # the tab was closed
-            super().handle()
+    return Starlette(routes=[Route("/{path:path}", get), Route("/{name}", post, methods=["POST"])])
 
-    def log_message(self, format: str, *args: object) -> None:
-        """The terminal is for verdicts."""
 
-    def _is_own(self, *, link: bool) -> bool:
-        host = self.headers.get("Host", "")
-        same_origin = self.headers.get("Origin", f"http://{host}") == f"http://{host}"
-        same_site = link or self.headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin")
-        if _OWN_HOST.fullmatch(host) and same_origin and same_site:
-            return True
-        self._refuse(HTTPStatus.FORBIDDEN, "The preview answers only its own page, on this machine.")
-        return False
-
-    def _refuse(self, status: HTTPStatus, reason: str) -> None:
-        self._send(status, "text/plain; charset=utf-8", reason.encode())
-
-    def _send(self, status: HTTPStatus, kind: str, body: bytes) -> None:
-        self.send_response(status)
-        for name, value in {**_HEADERS, "Content-Type": kind, "Content-Length": str(len(body))}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
+def _refuse_strangers(request: Request, *, link: bool) -> None:
+    """A `link` from another site may open the page. It cannot read it."""
+    host = request.headers.get("Host", "")
+    same_origin = request.headers.get("Origin", f"http://{host}") == f"http://{host}"
+    same_site = link or request.headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin")
+    if not (_OWN_HOST.fullmatch(host) and same_origin and same_site):
+        raise HTTPException(HTTPStatus.FORBIDDEN, "The preview answers only its own page, on this machine.")

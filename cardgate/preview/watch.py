@@ -1,12 +1,12 @@
 """Tells when an author has saved something."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import watchfiles
 
 from cardgate.config import CONFIG_FILE, Project
-from cardgate.errors import UsageError
+from cardgate.model.errors import UsageError
 
 _QUIET_MS = 25  # an editor's save is several writes
 _LONGEST_BURST_MS = 400
@@ -23,21 +23,32 @@ def watched_folders(project: Project, sources: Sequence[Path], out: Path) -> lis
     return folders
 
 
-async def saves(folders: Sequence[Path], out: Path) -> AsyncIterator[set[Path]]:
-    usual = watchfiles.DefaultFilter()
+def saves(project: Project, folders: Sequence[Path], out: Path) -> Iterator[bool]:
+    """True for each burst of saves. It also gives False now and then, the first as soon as the watch has begun."""
+    usual, config = watchfiles.DefaultFilter(), project.config
+    # What a run writes, whether this one or a `publish` beside it.
+    written = [out, *(project.located(each) for each in (config.cache.folder, config.assets.cache))]
 
     def matters(change: watchfiles.Change, name: str) -> bool:
         path = Path(name)
         inside = [path.relative_to(folder).parts for folder in folders if path.is_relative_to(folder)]
         plain = any(not any(part.startswith((".", "~$")) for part in parts) for parts in inside)
         # A log that is being written would never let the preview rest.
-        return plain and not path.is_relative_to(out) and path.suffix != ".log" and usual(change, path.name)
+        return (
+            plain and not any(map(path.is_relative_to, written)) and path.suffix != ".log" and usual(change, path.name)
+        )
 
     try:
-        async for changes in watchfiles.awatch(
-            *folders, watch_filter=matters, step=_QUIET_MS, debounce=_LONGEST_BURST_MS, ignore_permission_denied=True
+        for changes in watchfiles.watch(
+            *folders,
+            watch_filter=matters,
+            step=_QUIET_MS,
+            debounce=_LONGEST_BURST_MS,
+            rust_timeout=_QUIET_MS,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
         ):
-            yield {Path(name) for _, name in changes}
+            yield bool(changes)
     except OSError as error:
         cure = "Set WATCHFILES_FORCE_POLLING=1, and run it again."
         raise UsageError(f"The project's files cannot be watched ({error}). {cure}") from None

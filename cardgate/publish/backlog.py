@@ -1,16 +1,16 @@
 """Which posts are owed to which destinations, from the decks, the calendar and the ledger."""
 
 import datetime
+import json
 from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from cardgate.cards import BadPost, Post
-from cardgate.config.publishing import Destination
+from cardgate.model.cards import BadPost, Post
+from cardgate.publish.destinations.base import Destination
 from cardgate.publish.ledger import Ledger
-from cardgate.publish.outcomes import Delivery, Event
-from cardgate.publish.timing import Calendar
+from cardgate.publish.schedule import Calendar
+from cardgate.publish.states import OWED, Delivery, Event
 
 
 class Backlog(Struct, frozen=True):
@@ -33,7 +33,11 @@ def survey(
         if timing == "late":
             reason = f"It was due on {post.date}, more than {calendar.late_days} days ago."
             missed = [entry for entry in owed if not entry.requested]
-            late += [e if e.detail == reason else replace(e, state="late", at=None, detail=reason) for e in missed]
+            date = str(post.date)
+            # The first format of the ledger kept no basis.
+            late += [
+                e if e.state == "late" and e.basis in (date, "") else e.after("miss", reason, date) for e in missed
+            ]
             owed = [entry for entry in owed if entry.requested]
         if owed and timing != "future":
             due[post.id] = owed
@@ -50,16 +54,15 @@ def survey(
     return Backlog(due, wanted, late, upcoming, events)
 
 
-def skip_reason(post: Post, destination: Destination) -> str:
-    """Kept in the ledger: while it reads the same, the post need not be rendered to learn its sizes."""
-    sizes = ", ".join(post.sizes) or f"the size of {post.template or post.source}"
-    return f"The post is made at {sizes}, and the destination takes only {', '.join(destination.sizes)}."
+def sizes_basis(post: Post, destination: Destination) -> str:
+    """While this is unchanged, a post that was skipped need not be rendered to learn its sizes."""
+    return json.dumps([post.sizes or post.template or post.source, destination.settings.sizes])
 
 
 def _is_owed(entry: Delivery, post: Post | BadPost, destination: Destination) -> bool:
     if entry.state == "skipped":
-        return isinstance(post, Post) and entry.detail != skip_reason(post, destination)
-    return entry.state not in ("delivered", "unknown")
+        return isinstance(post, Post) and entry.basis != sizes_basis(post, destination)
+    return entry.state in OWED
 
 
 def _sent_before_its_date(post: Post, entries: list[Delivery]) -> datetime.date | None:

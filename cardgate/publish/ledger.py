@@ -3,31 +3,36 @@
 import datetime
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
+import filelock
 import msgspec
 
-from cardgate.cards import id_key
-from cardgate.errors import UnverifiedError
-from cardgate.publish.lock import exclusive
-from cardgate.publish.outcomes import Delivery
-
-FORMAT_VERSION = 1
+from cardgate.config import Project
+from cardgate.model.cards import id_key
+from cardgate.model.errors import UnverifiedError
+from cardgate.publish import destinations
+from cardgate.publish.destinations.base import Destination, Searchable
+from cardgate.publish.states import Delivery
 
 _APPLICATION_ID = int.from_bytes(b"cgat")
-_SCHEMA = f"""
-BEGIN;
+# What takes a ledger from each format to the next, starting from an empty file.
+_MIGRATIONS = (
+    f"""
 CREATE TABLE deliveries (
     post TEXT NOT NULL, destination TEXT NOT NULL, state TEXT NOT NULL, round INTEGER NOT NULL,
     at TEXT NOT NULL, detail TEXT NOT NULL, requested INTEGER NOT NULL,
     PRIMARY KEY (post, destination, round));
 CREATE TABLE destinations (name TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, paused_until REAL NOT NULL DEFAULT 0);
 PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
-_RECORD = "INSERT OR REPLACE INTO deliveries VALUES (:post, :destination, :state, :round, :at, :detail, :requested)"
+""",
+    """
+ALTER TABLE deliveries ADD COLUMN basis TEXT NOT NULL DEFAULT '';
+""",
+)
+FORMAT_VERSION = len(_MIGRATIONS)
+_RECORD = f"INSERT OR REPLACE INTO deliveries VALUES ({', '.join(f':{name}' for name in Delivery.__struct_fields__)})"
 _RESTORE = "Restore it from a backup; docs/publishing.md says how to go on without one."
 _SEEN = b"cardgate has kept a ledger here. While this file exists, it will not start an empty one.\n"
 
@@ -41,11 +46,6 @@ class Ledger:
         self.path = path
         self._database = database
         self._load()
-
-    @property
-    def outbox(self) -> Path:
-        """Where a command's private copies are kept while it runs."""
-        return self.path.with_name(self.path.name + ".outbox")
 
     def history(self) -> list[Delivery]:
         """Every round of every delivery, oldest first."""
@@ -100,33 +100,48 @@ class Ledger:
 
 
 @contextmanager
-def locked(path: Path, timeout: float, on_wait: Callable[[str], None], *, irreplaceable: bool) -> Iterator[Ledger]:
-    """The ledger, for this process alone. `irreplaceable`: some destination cannot be asked what it has."""
-    with exclusive(_lock_file(path), timeout, on_wait) as lock, ExitStack() as stack:
-        if irreplaceable:
-            _refuse_if_lost(path)
+def open_ledger(
+    project: Project, to: Mapping[str, Destination], *, writing: bool, log: Callable[[str], None] = lambda _: None
+) -> Iterator[Ledger]:
+    """For writing, it is this caller's alone. Otherwise it is a copy in memory, and waits for no run."""
+    path = project.located(project.config.publish.ledger)
+    with ExitStack() as stack:
         with _explained(path):
-            database = stack.enter_context(closing(sqlite3.connect(path)))
-            _prepare(path, database)
-            if not lock.tell():
-                lock.write(_SEEN)
-        yield Ledger(path, database)
-
-
-@contextmanager
-def snapshot(path: Path, *, irreplaceable: bool) -> Iterator[Ledger]:
-    """A copy in memory, for looking and for dry runs. It waits for no run, and creates no file."""
-    with closing(sqlite3.connect(":memory:")) as copy:
-        with _explained(path):
-            if irreplaceable:
+            if writing:
+                stack.enter_context(_exclusive(_lock_file(path), project.config.publish.lock_timeout, log))
+            if not all(isinstance(each, Searchable) for each in to.values()):
                 _refuse_if_lost(path)
-            if _has_content(path):
-                with closing(sqlite3.connect(path)) as original:
-                    original.execute("BEGIN")
-                    original.execute("PRAGMA user_version")  # takes the read lock, or times out; backup would spin
-                    original.backup(copy)
-            _prepare(path, copy)
-        yield Ledger(path, copy)
+            database = stack.enter_context(closing(sqlite3.connect(path if writing else ":memory:")))
+            if not writing and _has_content(path):
+                _copy(path, database)
+            _prepare(path, database)
+            if writing and not _has_content(_lock_file(path)):
+                _lock_file(path).write_bytes(_SEEN)
+        ledger = Ledger(path, database)
+        ledger.follow_renames({name: destinations.fingerprint(each) for name, each in to.items()})
+        yield ledger
+
+
+def _exclusive(path: Path, timeout: float, log: Callable[[str], None]) -> AbstractContextManager[object]:
+    """The kernel lets go when a run dies, so there is never a stale lock."""
+    lock = filelock.FileLock(path, fallback_to_soft=False, preserve_lock_file=True)
+    with suppress(filelock.Timeout):
+        return lock.acquire(blocking=False)
+    log("Waiting for another cardgate run to finish.")
+    try:
+        return lock.acquire(timeout)
+    except filelock.Timeout:
+        raise UnverifiedError(
+            f"Another cardgate run still holds {path} after {timeout:g} s. "
+            "Nothing was done; try again when it has ended."
+        ) from None
+
+
+def _copy(path: Path, to: sqlite3.Connection) -> None:
+    with closing(sqlite3.connect(path)) as original:
+        original.execute("BEGIN")
+        original.execute("PRAGMA user_version")  # takes the read lock, or times out; backup would spin
+        original.backup(to)
 
 
 def _identity(post: str, destination: str) -> tuple[str, str]:
@@ -138,14 +153,15 @@ def _prepare(path: Path, database: sqlite3.Connection) -> None:
     database.row_factory = sqlite3.Row
     # EXTRA also syncs the folder once the journal is gone; without that a power cut could undo an intent.
     database.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;")
-    if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-        database.executescript(_SCHEMA)
-    if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+    empty = not database.execute("SELECT 1 FROM sqlite_master").fetchone()
+    if not empty and database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
         raise LedgerError(f"{path} is another program's database. Set `ledger` under [publish] to a file of its own.")
-    if (version := database.execute("PRAGMA user_version").fetchone()[0]) != FORMAT_VERSION:
+    if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
         raise LedgerError(f"{path} has format {version}, and this cardgate reads {FORMAT_VERSION}. Upgrade cardgate.")
     if database.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
         raise LedgerError(f"The ledger {path} is damaged. {_RESTORE}")
+    if steps := "".join(_MIGRATIONS[version:]):
+        database.executescript(f"BEGIN; {steps} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
 
 
 def _lock_file(path: Path) -> Path:

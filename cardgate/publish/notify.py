@@ -2,18 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from tempfile import TemporaryFile
 
 import msgspec
 from msgspec import Struct
 
+from cardgate import programs
 from cardgate.config import Project
-from cardgate.errors import CardgateError
-from cardgate.publish import command
-from cardgate.publish.outcomes import Event, RefusedError
-from cardgate.publish.outlets import secrets_of
-from cardgate.publish.secrets import Secrets
-from cardgate.redact import redact
+from cardgate.model.errors import CardgateError, RefusedError
+from cardgate.publish.states import Event
+from cardgate.redact import Secrets, redact
 
 NOTICE_VERSION = 1
 
@@ -28,12 +25,12 @@ class Notice(Struct, frozen=True):
     events: Sequence[Event]
 
 
-def notify(project: Project, events: Sequence[Event]) -> list[str]:
+def notify(project: Project, events: Sequence[Event], secrets: Secrets) -> list[str]:
     """One message for the whole run, to the command and to each Apprise URL."""
     settings = project.config.publish
     if not events or not (settings.notify_command or settings.notify_urls):
         return []
-    secrets, notice = secrets_of(project), _notice(project, events)
+    notice = _notice(project, events)
     warnings = []
     if settings.notify_command:
         warnings += _tried("notify_command", lambda: _by_command(project, notice, secrets))
@@ -42,9 +39,9 @@ def notify(project: Project, events: Sequence[Event]) -> list[str]:
     return warnings
 
 
-def heartbeat(project: Project) -> list[str]:
+def heartbeat(project: Project, secrets: Secrets) -> list[str]:
     url = project.config.publish.heartbeat
-    return _tried("heartbeat", lambda: _ping(url, secrets_of(project))) if url else []
+    return _tried("heartbeat", lambda: _ping(url, secrets)) if url else []
 
 
 def _notice(project: Project, events: Sequence[Event]) -> Notice:
@@ -65,10 +62,9 @@ def _tried(setting: str, action: Callable[[], None]) -> list[str]:
 
 
 def _by_command(project: Project, notice: Notice, secrets: Secrets) -> None:
-    with TemporaryFile() as stdin:
-        stdin.write(msgspec.json.encode(notice) + b"\n")
-        stdin.seek(0)
-        ending = command.run(project.config.publish.notify_command, stdin, project.root, _TIMEOUT, secrets)
+    ending = programs.run(
+        project.config.publish.notify_command, msgspec.json.encode(notice) + b"\n", project.root, _TIMEOUT, secrets
+    )
     if ending.status:
         raise RefusedError(str(ending))
 

@@ -7,16 +7,16 @@ from contextlib import suppress
 import httpx
 from msgspec import Struct
 
-from cardgate.publish.outcomes import RefusedError, UnknownError
-from cardgate.publish.secrets import QUOTED_BYTES, Secrets
-from cardgate.version import VERSION
+from cardgate import VERSION
+from cardgate.model.errors import RefusedError, UnknownError
+from cardgate.redact import QUOTED_BYTES, Secrets
 
 Part = tuple[str, tuple[str | None, bytes, str | None]]  # field, (file name, content, media type)
 
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.UnsupportedProtocol)
 
 
-class Answer(Struct, frozen=True):
+class Response(Struct, frozen=True):
     status: int
     retry_after: str
     summary: str  # host, status and the end of the body, without secrets
@@ -50,12 +50,12 @@ def build(method: str, url: str, headers: Mapping[str, str], parts: Sequence[Par
     raise RefusedError("The URL is not a web address. It should look like https://example.com/hook.")
 
 
-def exchange(request: httpx.Request, timeout: float, secrets: Secrets) -> Answer:
+def exchange(request: httpx.Request, timeout: float, secrets: Secrets) -> Response:
     """Send once. Redirects are not followed: they would carry secrets elsewhere, or turn a POST into a GET."""
     return asyncio.run(_exchange(request, timeout, secrets))
 
 
-async def _exchange(request: httpx.Request, timeout: float, secrets: Secrets) -> Answer:
+async def _exchange(request: httpx.Request, timeout: float, secrets: Secrets) -> Response:
     host, upload = request.url.host, _Upload(request)
     request = httpx.Request(request.method, request.url, headers=request.headers, stream=upload)
     try:
@@ -82,7 +82,7 @@ async def _exchange(request: httpx.Request, timeout: float, secrets: Secrets) ->
         if not response.is_success and (body := secrets.quote(await _body(response, deadline))):
             summary += f": {body}"
         await response.aclose()
-    return Answer(response.status_code, response.headers.get("Retry-After", ""), summary.removesuffix(".") + ".")
+    return Response(response.status_code, response.headers.get("Retry-After", ""), summary.removesuffix(".") + ".")
 
 
 async def _body(response: httpx.Response, deadline: float) -> str:

@@ -4,8 +4,8 @@ import datetime
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
-from cardgate.publish.outcomes import Delivery, Event, Run
-from cardgate.results import CardResult
+from cardgate.model.results import CardResult
+from cardgate.publish.states import Delivery, Event, PublishReport
 
 EMPTY_QUEUE = Event("empty", "The queue is empty: nothing is due, and nothing is still to come.")
 
@@ -44,7 +44,7 @@ def trouble(delivery: Delivery) -> Event | None:
     return None
 
 
-def lines(run: Run, *, quiet: bool) -> Iterator[str]:
+def lines(run: PublishReport, *, quiet: bool) -> Iterator[str]:
     """What follows the report, which has already given the rejects. `quiet` keeps only what is wrong."""
     for event in run.events:
         if event.kind != "rejected" and not (quiet and event.kind == "empty"):

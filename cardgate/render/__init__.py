@@ -1,5 +1,125 @@
-"""Posts in, pages out: each slide at each size as HTML, with what the gate needs to know about it."""
+"""A post in, pages out: each slide at each size as HTML, in which every printed value still knows its field."""
 
-from cardgate.render.renderer import Renderer
+import functools
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-__all__ = ["Renderer"]
+from cardgate.checks.registry import ALLOWABLE
+from cardgate.config import Project
+from cardgate.config.sizes import Sizes, checked_option, split_sizes
+from cardgate.model.cards import Card, Page, Place, Post, Size, Slide
+from cardgate.model.errors import InputError, did_you_mean
+from cardgate.model.markup import read_tags
+from cardgate.render.library import Filled, Library, Origin
+
+# The window for a page whose selected element gives the size.
+_OPEN_VIEWPORT = Size(1920, 1920)
+
+
+class Renderer:
+    """Remembers templates and sizes, so make a new one after a file changes. `size` and `selector` are fallbacks."""
+
+    def __init__(self, project: Project, *, size: str = "", selector: str = "") -> None:
+        self._project = project
+        self._size = checked_option(project.config, size)
+        self._selector = selector
+        self._library = Library(project)
+        self._resolve = functools.cache(Sizes(project.config).resolve)
+        self._last_size: dict[str, Size] = {}
+
+    def pages(self, post: Post) -> list[Page]:
+        """Size by size, slides in order. Raises InputError."""
+        if not post.slides:
+            raise InputError(f"{_place(post)}: there are no slides. Add at least one.")
+        with _placed(post):
+            origin = self._library.origin(post) if post.html is None else _ready(post)
+
+        # A template is given its size but also states it. Filling it at the size it had last time settles both.
+        guess = self._last_size.get(origin.name, _OPEN_VIEWPORT)
+        first = self._fill(post, 1, guess)
+        meta = read_tags(first.html).meta
+        selector = meta.get("card-selector") or self._project.config.template(origin.name).selector or self._selector
+        if selector and len(post.slides) > 1:
+            raise InputError(
+                f'{_place(post)}: the selector "{selector}" makes a slide of each match, but the post has '
+                f"{len(post.slides)} slides of its own. Drop the selector, or give each slide its own post."
+            )
+        own = split_sizes(meta.get("card-size") or self._size)
+        scale, carousel = meta.get("card-scale", ""), bool(selector) or len(post.slides) > 1
+        with _placed(post):
+            targets = self._resolve(post.sizes, own, scale, carousel, _OPEN_VIEWPORT if selector else None)
+        self._last_size[origin.name] = next(iter(targets))
+
+        pages: list[Page] = []
+        for size, (target, sized) in targets.items():
+            for number, slide in enumerate(post.slides, 1):
+                filled = first if (number, size) == (1, guess) else self._fill(post, number, size)
+                card = Card(
+                    post=post.id,
+                    source=post.source,
+                    size=size,
+                    number=number,
+                    count=len(post.slides),
+                    row=slide.row,
+                    template=origin.name,
+                    target=target,
+                    date=post.date,
+                    caption=post.caption,
+                    alt=slide.alt,
+                    printed=filled.printed,
+                    frame=slide.frame,
+                    baseline=post.baseline,
+                    reference=self._reference(post, slide),
+                    notes=filled.notes + (self._unused(post, number) if len(pages) < len(post.slides) else ()),
+                    sheet=slide.sheet,
+                    places=slide.places,
+                )
+                pages.append(
+                    Page(card, filled.html, origin.folders, origin.roots, selector, sized, slide.steps, filled.spans)
+                )
+        return pages
+
+    def _fill(self, post: Post, number: int, size: Size) -> Filled:
+        with _placed(post, number):
+            filled = self._library.fill(post, number, size) if post.html is None else Filled(post.html)
+            _check_allowances(filled.html)
+        return filled
+
+    def _unused(self, post: Post, number: int) -> tuple[str, ...]:
+        with _placed(post, number):
+            return self._library.unused(post, number) if post.html is None else ()
+
+    def _reference(self, post: Post, slide: Slide) -> str:
+        return os.path.relpath(post.path.parent / slide.reference, self._project.root) if slide.reference else ""
+
+
+def _ready(post: Post) -> Origin:
+    return Origin(post.id, (post.path.parent,), (post.root,))
+
+
+def _check_allowances(html: str) -> None:
+    """A mistyped id would allow nothing, and leave its author wondering why."""
+    for check in read_tags(html).allowed if "data-allow" in html.lower() else ():
+        if check.lower() not in ALLOWABLE:
+            raise InputError(
+                f'data-allow names "{check}", which cannot be allowed.{did_you_mean(check, ALLOWABLE)} '
+                f"Use one of: {', '.join(ALLOWABLE)}."
+            )
+
+
+@contextmanager
+def _placed(post: Post, number: int | None = None) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{_place(post, number)}: {error}") from None
+
+
+def _place(post: Post, number: int | None = None) -> str:
+    if post.html is not None:
+        return post.source
+    slide = post.slides[(number or 1) - 1] if post.slides else Slide()
+    if slide.row is not None:
+        return f'{Place(post.source, slide.sheet, slide.row)}, post "{post.id}"'
+    return f'{post.source}, post "{post.id}"' + (f", slide {number}" if number else "")

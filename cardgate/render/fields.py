@@ -7,12 +7,12 @@ from typing import Any
 from jinja2 import ChainableUndefined, UndefinedError
 from markupsafe import Markup
 
-from cardgate.cards import Value
-from cardgate.errors import InputError
+from cardgate.model.cards import Value
+from cardgate.model.errors import InputError
 
 _BLANK = re.compile(r"[\s\x00-\x1f\u00ad\u200b-\u200f\u2060\ufeff]*")
-# The Printer keeps these control characters, which draw nothing, for its fences.
-_RESERVED = re.compile(r"[\x00-\x03]")
+# The Printer keeps these control characters for its fences, and the capture these noncharacters for its marks.
+_RESERVED = re.compile(r"[\x00-\x03\ufdd0-\ufdd2]")
 
 
 class Text(str):

@@ -9,8 +9,9 @@ from jinja2 import Environment, Undefined, pass_environment
 from jinja2.filters import do_truncate
 from markupsafe import Markup, escape
 
-from cardgate.errors import InputError
-from cardgate.render.colors import mix, readable
+from cardgate.model.colors import mix, readable
+from cardgate.model.errors import InputError
+from cardgate.model.text import count_right_to_left
 from cardgate.render.fields import Missing, derive, is_blank
 from cardgate.render.printing import PRINTER, Json
 from cardgate.render.scripts import direction, language
@@ -22,7 +23,6 @@ _EMPHASIS = (
     (re.compile(r"(?<![*A-Za-z0-9])\*\*(?!\s)([^*]++)(?<!\s)\*\*(?!\*)"), r"<strong>\1</strong>"),
     (re.compile(r"(?<![\w@#/.])_(?!\s)([^_\n]++)(?<!\s)_(?!\w)"), r"<em>\1</em>"),
 )
-_REORDERS = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")  # Hebrew and Arabic, with their digits
 # Phone numbers and handles, which right-to-left text would otherwise reorder.
 _LEFT_TO_RIGHT = re.compile(r"(?<![\w#])(?:\+?(?:\(\d+\)|\d)(?:[ .-]?(?:\(\d+\)|\d)){6,}|@[A-Za-z0-9_.]*[A-Za-z0-9_])")
 _JSON_STRING = re.compile(r'"((?:\\.|[^"\\])*)"')
@@ -36,7 +36,7 @@ def default(value: Any, fallback: Any = "", boolean: bool = False) -> Any:
 def emphasis(value: Any) -> Markup:
     """`*this*`, `_this_` and `**this**`. The text is escaped first, so the only tags are the ones added here."""
     text = str(escape(value))
-    if _REORDERS.search(text):
+    if count_right_to_left(text):
         text = _LEFT_TO_RIGHT.sub(r'<bdo dir="ltr">\g<0></bdo>', text)
     if "*" in text or "_" in text:
         text = text.replace("\\*", "&#42;").replace("\\_", "&#95;")

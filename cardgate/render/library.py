@@ -4,11 +4,11 @@ import traceback
 from pathlib import Path
 
 from jinja2 import TemplateNotFound, TemplateSyntaxError
+from msgspec import Struct
 
-from cardgate.cards import MAX_CHARACTERS, Post, Size, Slide
 from cardgate.config import CONFIG_FILE, Project
-from cardgate.errors import InputError, did_you_mean, nearest
-from cardgate.render.drafts import Draft, Source
+from cardgate.model.cards import MAX_CHARACTERS, Post, Size, Slide, Span
+from cardgate.model.errors import InputError, did_you_mean, nearest
 from cardgate.render.fields import MissingError, characters, record, track
 from cardgate.render.loader import Loader
 from cardgate.render.printing import PRINTER, Printer
@@ -18,6 +18,23 @@ from cardgate.starter import STARTER
 _GIVEN = {"frame", "slide", "size", "brand"}
 
 
+class Filled(Struct, frozen=True):
+    """One slide's HTML at one size."""
+
+    html: str
+    printed: dict[str, str] = {}
+    spans: tuple[Span, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+class Origin(Struct, frozen=True):
+    """What a post's HTML comes from, and where it may load files."""
+
+    name: str
+    folders: tuple[Path, ...]
+    roots: tuple[Path, ...]
+
+
 class _Template:
     def __init__(self, loader: Loader, post: Post) -> None:
         self.loader = loader
@@ -25,7 +42,7 @@ class _Template:
         folders = tuple(dict.fromkeys(((folder / self.file).parent, folder, post.path.parent, post.root)))
         inside = folder.resolve().is_relative_to(post.root)
         roots = (post.root,) if inside else (post.root, folder.resolve())
-        self.source = Source(self.file.rpartition(".")[0], folders, roots)
+        self.origin = Origin(self.file.rpartition(".")[0], folders, roots)
         self._names: tuple[int, set[str]] = (-1, set())
 
     @property
@@ -45,10 +62,10 @@ class Library:
         self._templates: dict[tuple[Path, Path, str], _Template] = {}
         self._noted: dict[tuple[Path, str], tuple[str, int]] = {}
 
-    def source(self, post: Post) -> Source:
-        return self._template(post).source
+    def origin(self, post: Post) -> Origin:
+        return self._template(post).origin
 
-    def draft(self, post: Post, number: int, size: Size) -> Draft:
+    def fill(self, post: Post, number: int, size: Size) -> Filled:
         template, slide = self._template(post), post.slides[number - 1]
         if (length := characters(slide.fields) + characters(slide.frame)) > MAX_CHARACTERS:
             raise InputError(f"it has {length:,} characters, and a card takes {MAX_CHARACTERS:,}. Shorten or split it.")
@@ -68,7 +85,7 @@ class Library:
             raise InputError(_explain(error, template, slide)) from None
         finally:
             PRINTER.reset(token)
-        return Draft(*printer.finish(output), tuple(dict.fromkeys(printer.notes)))
+        return Filled(*printer.finish(output), tuple(dict.fromkeys(printer.notes)))
 
     def unused(self, post: Post, number: int) -> tuple[str, ...]:
         """Advice about filled fields that the template never reads, each on the first such slide of its deck.
@@ -86,14 +103,14 @@ class Library:
             if name in used and name not in _GIVEN:
                 continue
             if post.date is None:
-                refuse_date(kind, name, value, template.source.name)
+                refuse_date(kind, name, value, template.origin.name)
             if self._noted.setdefault((post.path, name), (post.id, number)) == (post.id, number):
                 prefix, dot, key = name.rpartition(".")
                 others = [other.rpartition(".")[2] for other in used - _GIVEN if other.rpartition(".")[0] == prefix]
                 hint = " That name is reserved: choose another." if name in _GIVEN else ""
                 if not hint and (near := nearest(key, others)):
                     hint = f' Did you mean "{prefix}{dot}{near}"?'
-                notes.append(f'The {kind} "{name}" is not used by the template {template.source.name}.{hint}')
+                notes.append(f'The {kind} "{name}" is not used by the template {template.origin.name}.{hint}')
         return tuple(notes)
 
     def _template(self, post: Post) -> _Template:

@@ -1,18 +1,22 @@
 """Template files: finding them, compiling them, and the names that they use."""
 
+import functools
 from collections.abc import MutableMapping
 from pathlib import Path, PurePosixPath
+from types import CodeType
 from typing import Any
 
 from jinja2 import BaseLoader, Environment, Template, TemplateError, TemplateNotFound, meta, nodes
 from msgspec import Struct
 
-from cardgate.errors import InputError, did_you_mean
+from cardgate.model.errors import InputError, did_you_mean
 from cardgate.render.printing import MAX_OUTPUT
 from cardgate.render.sandbox import Sandbox
 
 
-class _Outline(Struct, frozen=True):
+class _Compiled(Struct, frozen=True):
+    code: CodeType
+    literals: set[str]
     names: set[str]
     references: list[str | None]  # what it extends, includes or imports; None where data decides
 
@@ -22,7 +26,7 @@ class Loader(BaseLoader):
 
     def __init__(self, folders: tuple[Path, ...]) -> None:
         self._folders = folders
-        self._outlines: dict[str, _Outline] = {}
+        self._compiled: dict[str, _Compiled] = {}
         self.files: dict[str, str] = {}  # a loaded file's path, to its name
         self.sandbox = Sandbox(self)
 
@@ -50,9 +54,9 @@ class Loader(BaseLoader):
         except (OSError, UnicodeDecodeError) as error:
             raise InputError(f"{path} could not be read: {error}. Save it as UTF-8.") from None
         self.files[str(path)] = name
-        tree = environment.parse(source, name, str(path))
-        self._outlines[name] = _Outline(_names(tree), list(meta.find_referenced_templates(tree)))
-        return self.sandbox.build(tree, name, str(path))
+        compiled = self._compiled[name] = _compile(source, name, str(path))
+        self.sandbox.literals |= compiled.literals
+        return Template.from_code(self.sandbox, compiled.code, self.sandbox.globals)
 
     def names(self, name: str) -> set[str]:
         """Every name that a template or the files it draws on could read, such as "title" and "frame.badge"."""
@@ -60,9 +64,9 @@ class Loader(BaseLoader):
         while waiting:
             if (file := waiting.pop()) not in reached and self._loads(file):
                 reached.add(file)
-                for reference in self._outlines[file].references:
-                    waiting += self._outlines if reference is None else [reference]
-        return {used for file in reached for used in self._outlines[file].names}
+                for reference in self._compiled[file].references:
+                    waiting += self._compiled if reference is None else [reference]
+        return {used for file in reached for used in self._compiled[file].names}
 
     def _loads(self, name: str) -> bool:
         """A broken include is the problem of the card that reaches it."""
@@ -71,6 +75,16 @@ class Loader(BaseLoader):
         except (TemplateError, InputError):
             return False
         return True
+
+
+@functools.lru_cache(128)
+def _compile(source: str, name: str, filename: str) -> _Compiled:
+    """By content, so a warm engine compiles a template once and still follows every edit."""
+    sandbox = Sandbox(BaseLoader())
+    tree = sandbox.parse(source, name, filename)
+    literals = {node.value for node in tree.find_all(nodes.Const) if isinstance(node.value, str)}
+    names, references = _names(tree), list(meta.find_referenced_templates(tree))
+    return _Compiled(sandbox.compile_guarded(tree, name, filename), literals, names, references)
 
 
 def _holds(folder: Path, name: str) -> bool:

@@ -14,11 +14,12 @@ from typing import Any
 from jinja2 import Undefined
 from markupsafe import Markup, escape
 
-from cardgate.errors import InputError
+from cardgate.model.cards import Span
+from cardgate.model.errors import InputError
 from cardgate.render.contexts import HOLE, Context, find_contexts
 from cardgate.render.fields import Items, Missing, Record, Rich, is_blank
 
-MAX_STEPS = 20_000  # loop turns, calls and includes for one card
+MAX_TURNS = 20_000  # loop turns, calls and includes for one card
 MAX_OUTPUT = 5_000_000  # characters in one card's HTML
 _MAX_WORK = 4 * MAX_OUTPUT  # characters and items in all the values made on the way
 
@@ -29,6 +30,7 @@ _PLAIN_NAME = re.compile(r"[\w +-]*")
 _INERT = re.compile(r"[\w #%.,:;()/+-]*")
 _SCRIPT_URL = re.compile(r"(?:javascript|vbscript):", re.I)
 _PUNCTUATION = re.compile(r"[^\w\x80-\U0010ffff]")
+_TAG_OR_TEXT = re.compile(r"<[^>]*>|([^<\s](?:[^<]*[^<\s])?)")
 _TAGS = re.compile(r"(<br\b[^>]*>)|<[^>]*>", re.I)
 
 
@@ -56,8 +58,8 @@ class Printer:
     def spend(self, steps: int = 0, work: int = 0) -> None:
         self._steps += steps
         self._work += work
-        if self._steps > MAX_STEPS:
-            raise InputError(f"the template takes over {MAX_STEPS:,} loop turns and calls. Look for a runaway loop.")
+        if self._steps > MAX_TURNS:
+            raise InputError(f"the template takes over {MAX_TURNS:,} loop turns and calls. Look for a runaway loop.")
         if work > MAX_OUTPUT or self._work > _MAX_WORK:
             raise InputError(f"the template makes over {MAX_OUTPUT:,} characters. Look for a runaway loop or number.")
 
@@ -95,8 +97,8 @@ class Printer:
         self._values.append((kind, path, where))
         return Markup(f"\x01{len(self._values) - 1}\x02{_FENCES.sub('', escaped)}\x03")
 
-    def finish(self, output: str) -> tuple[str, dict[str, str]]:
-        """The page, and the body text printed from each field."""
+    def finish(self, output: str) -> tuple[str, dict[str, str], tuple[Span, ...]]:
+        """The page, the body text printed from each field, and where in the page that text stands."""
         parts = _FENCED.split(output)
         skeleton = HOLE.join(parts[::3])
         contexts = find_contexts(skeleton)
@@ -105,8 +107,11 @@ class Printer:
         if not whole or "\x01" in skeleton or "\x03" in skeleton:
             raise InputError("a filter cuts through a block that prints data. Apply the filter to the field itself.")
         printed: dict[str, str] = {}
+        spans: list[Span] = []
+        length = 0
         for hole, (context, in_attribute) in enumerate(contexts):
             at = 3 * hole + 1
+            length += len(parts[at - 1])
             kind, path, where = self._values[indexes[hole]]
             escaped = parts[at + 1]
             text = html.unescape(_TAGS.sub(_untag, escaped) if kind is _Kind.MARKUP else escaped)
@@ -115,6 +120,8 @@ class Printer:
                 if path and len(text) > len(printed.get(path, "")) and not is_blank(text):
                     printed[path] = text.strip()
                 safe = escaped if kind is _Kind.MARKUP else html.escape(text, quote=False)
+                pieces = _TAG_OR_TEXT.finditer(safe) if path else ()
+                spans += [(path, length + piece.start(), length + piece.end()) for piece in pieces if piece[1]]
             else:
                 try:
                     safe = _escape(text, kind, context, in_attribute)
@@ -122,7 +129,8 @@ class Printer:
                     name = f'"{path}"' if path else f'the value "{text[:40]}"'
                     raise InputError(f"{name} {error} ({where})") from None
             parts[at], parts[at + 1] = "", safe
-        return "".join(parts), printed
+            length += len(safe)
+        return "".join(parts), printed, tuple(spans)
 
 
 PRINTER: ContextVar[Printer] = ContextVar("printer")

@@ -4,6 +4,7 @@ import functools
 import itertools
 import re
 from collections.abc import Callable, Iterable, Sized
+from types import CodeType
 from typing import Any, cast
 
 from jinja2 import BaseLoader, Template, TemplateSyntaxError, nodes, pass_context
@@ -14,7 +15,7 @@ from markupsafe import Markup
 
 from cardgate.render.fields import SOURCED, Missing, Text, derive
 from cardgate.render.filters import FILTERS, default, lines
-from cardgate.render.printing import MAX_STEPS, PRINTER
+from cardgate.render.printing import MAX_TURNS, PRINTER
 
 # A number given to one of these, or a width in a format, sets the size of the result.
 _SIZED_BY_NUMBER = {"center", "indent", "batch", "slice", "round", "ljust", "rjust", "zfill", "expandtabs"}
@@ -35,10 +36,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
         self.filters = {name: _tracked(name, function) for name, function in (self.filters | FILTERS).items()}
         self.filters |= {"default": default, "d": default, "<print>": _print, "<loop>": _loop, "<join>": _join}
 
-    def build(self, tree: nodes.Template, name: str, filename: str) -> Template:
-        self.literals.update(node.value for node in tree.find_all(nodes.Const) if isinstance(node.value, str))
-        guarded = _Guard(name, filename).visit(tree).set_environment(self)
-        return self.template_class.from_code(self, self.compile(guarded, name, filename), self.globals)
+    def compile_guarded(self, tree: nodes.Template, name: str, filename: str) -> CodeType:
+        return self.compile(_Guard(name, filename).visit(tree).set_environment(self), name, filename)
 
     @staticmethod
     def concat(chunks: Iterable[str]) -> str:
@@ -136,7 +135,7 @@ def _print(_: Context, value: Any, where: str) -> Markup:
 @pass_context
 def _loop(_: Context, values: Any) -> list[Any]:
     # A sheet has no lists: there, a cell of several lines is one.
-    turns = list(itertools.islice(lines(values) if isinstance(values, Text) else values, MAX_STEPS + 1))
+    turns = list(itertools.islice(lines(values) if isinstance(values, Text) else values, MAX_TURNS + 1))
     PRINTER.get().spend(steps=len(turns))
     return turns
 

@@ -3,14 +3,13 @@
 import re
 from typing import Any
 
-_ARABIC = "\u0620-\u065f\u066e-\u06d3\u0750-\u077f\ufb50-\ufdff\ufe70-\ufefc"
-_HEBREW = "\u05d0-\u05ea"
-_RIGHT_TO_LEFT = re.compile(f"[{_ARABIC}{_HEBREW}]")
+from cardgate.model.text import count_right_to_left
+
 _LETTER = re.compile(r"[^\W\d_]")
 # Kana and Hangul come before Han, which Japanese and Korean use too.
 _LANGUAGES = {
-    "ar": re.compile(f"[{_ARABIC}]"),
-    "he": re.compile(f"[{_HEBREW}]"),
+    "ar": re.compile("[\u0620-\u065f\u066e-\u06d3\u0750-\u077f\ufb50-\ufdff\ufe70-\ufefc]"),
+    "he": re.compile("[\u05d0-\u05ea]"),
     "ja": re.compile("[\u3041-\u30fa]"),
     "ko": re.compile("[\uac00-\ud7af]"),
     "zh": re.compile("[\u3400-\u9fff]"),
@@ -26,8 +25,9 @@ def language(copy: Any) -> str:
 def direction(copy: Any) -> str:
     """By share of letters, not by the first one: Arabic copy often opens with a long Latin product name."""
     text = _text(copy)
-    backward = 0 if text.isascii() else len(_RIGHT_TO_LEFT.findall(text))
-    return "rtl" if backward and 3 * backward >= len(_LETTER.findall(text)) else "ltr"
+    letters = _LETTER.findall(text)
+    backward = count_right_to_left("".join(letters))
+    return "rtl" if backward and 3 * backward >= len(letters) else "ltr"
 
 
 def _text(copy: Any) -> str:

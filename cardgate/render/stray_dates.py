@@ -2,9 +2,9 @@
 
 import re
 
-from cardgate.cards import Value
-from cardgate.config.dates import date_readings
-from cardgate.errors import InputError, nearest
+from cardgate.model.cards import Value
+from cardgate.model.dates import date_readings
+from cardgate.model.errors import InputError, nearest
 
 
 def refuse_date(kind: str, name: str, value: Value, template: str) -> None:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cardgate.report.sentences import amount, limit, place_and_sentence
+from cardgate.model.results import CardResult, Finding, Report, StepResult
+from cardgate.report.sentences import amount, limit, place_of
 from cardgate.report.terminal import printable
-from cardgate.results import CardResult, Finding, Report, StepResult
 
 _MOST_SENTENCES = 4
 _MOST_ADVICE = 10
@@ -83,11 +83,10 @@ def _observed(card: CardResult, faults: Sequence[Finding]) -> str:
 
 
 def _fault(card: CardResult, finding: Finding) -> str:
-    place, sentence = place_and_sentence(card, finding)
-    if not place:
-        return _text(sentence)
+    if not (place := place_of(card, finding)):
+        return _text(finding.message)
     element = f"{_code(finding.element)} of " if finding.element else ""
-    return f"In {element}{_text(place)}: {_text(sentence)}"
+    return f"In {element}{_text(place)}: {_text(finding.sentence)}"
 
 
 def _step(card: CardResult, number: int, step: StepResult) -> str:

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from cardgate.report.sentences import place_and_sentence
-from cardgate.results import Report
+from cardgate.model.results import Report
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MOST_ADVICE = 10
@@ -38,8 +37,12 @@ def lines(report: Report, *, quiet: bool = False) -> Iterator[str]:
     allowed = {(each.check, each.selector) for card in report.cards for each in card.allowances}
     yield from (printable(f"allowed: {check} on {selector}") for check, selector in sorted(allowed) if not quiet)
     yield from map(printable, report.notes)
+    yield tally(report)
+
+
+def tally(report: Report) -> str:
     summary = report.summary
-    yield f"{summary.passed} passed, {summary.failed} failed, {summary.unverified} unverified"
+    return f"{summary.passed} passed, {summary.failed} failed, {summary.unverified} unverified"
 
 
 def _advice(report: Report) -> list[str]:
@@ -48,7 +51,7 @@ def _advice(report: Report) -> list[str]:
     for card in report.cards:
         for finding in card.findings:
             if finding.priority == "P3":
-                by_sentence.setdefault(place_and_sentence(card, finding)[1], {})[card.id] = finding.message
+                by_sentence.setdefault(finding.sentence or finding.message, {})[card.id] = finding.message
     return [
         next(iter(messages.values())) + (f" (on {len(messages):,} cards)" if len(messages) > 1 else "")
         for messages in by_sentence.values()

@@ -1,1 +1,1 @@
-"""Evidence, reports and approved looks on disk. Writes are atomic, and reads stay inside their folder."""
+"""The evidence cache and the export to `out/`. Writes are atomic, and reads stay inside their folder."""

@@ -1,19 +1,27 @@
-"""Atomic writes and confined reads."""
+"""Atomic writes, confined reads, and locks on folders."""
 
+import fcntl
 import hashlib
 import os
 import secrets
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
-from cardgate.errors import UnverifiedError
-from cardgate.results import StoredFile
+from cardgate.model.errors import UnverifiedError
+from cardgate.model.results import StoredFile
 
 MAX_FILE_BYTES = 25_000_000
+DRAFT_PREFIX = ".cardgate-"
 
 
 def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def describe(name: str, data: bytes) -> StoredFile:
+    return StoredFile(name, sha256(data), len(data))
 
 
 def inside(folder: Path, name: str) -> Path:
@@ -29,10 +37,10 @@ def inside(folder: Path, name: str) -> Path:
     return path
 
 
-def write(folder: Path, name: str, data: bytes) -> StoredFile:
+def write(folder: Path, name: str, data: bytes) -> None:
     """Put `data` at `name` by one rename, so a reader sees the old file or the new one."""
     path = inside(folder, name)
-    draft = path.with_name(f".cardgate-{secrets.token_hex(6)}.tmp")
+    draft = path.with_name(f"{DRAFT_PREFIX}{secrets.token_hex(6)}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -43,7 +51,6 @@ def write(folder: Path, name: str, data: bytes) -> StoredFile:
             raise
     except OSError as error:
         raise UnverifiedError(f"{path} could not be written: {error.strerror}. Check space and permissions.") from None
-    return StoredFile(name, sha256(data), len(data))
 
 
 def read(folder: Path, name: str, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -67,3 +74,34 @@ def read_verified(folder: Path, file: StoredFile, limit: int = MAX_FILE_BYTES) -
     if sha256(data) != file.sha256:
         raise UnverifiedError(f"{folder / file.path} has changed since it was written. Render the card again.")
     return data
+
+
+def holds(folder: Path, name: str, data: bytes) -> bool:
+    try:
+        return read(folder, name, len(data)) == data
+    except UnverifiedError:
+        return False
+
+
+def intact(folder: Path, *stored: StoredFile) -> bool:
+    try:
+        for file in stored:
+            read_verified(folder, file, file.bytes)
+    except UnverifiedError:
+        return False
+    return True
+
+
+@contextmanager
+def locked(folder: Path, *, shared: bool = False, wait: bool = True) -> Iterator[int]:
+    """A lock that needs no file, and lasts while any process has the descriptor that it gives.
+
+    Without `wait`, a lock that is taken raises BlockingIOError.
+    """
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        with suppress(*[OSError] if wait else []):  # some network file systems have no locks
+            fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB))
+        yield descriptor
+    finally:
+        os.close(descriptor)

@@ -1,18 +1,23 @@
-"""What one run wrote into its output folder. Nothing that is not listed here is checked, published or deleted."""
+"""What an output folder holds. Nothing that is not listed in its manifest is checked or deleted."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
+import msgspec
 from msgspec import Struct
 
-from cardgate.cards import BadPost, Card
-from cardgate.evidence import LoadedAsset
-from cardgate.results import Document, StoredFile
+from cardgate.model.cards import BadPost, Card
+from cardgate.model.errors import UnverifiedError
+from cardgate.model.evidence import LoadedAsset
+from cardgate.model.results import Document, StoredFile
+from cardgate.store import files
 
-MANIFEST_VERSION = 1  # covers the survey files that it lists, too
+MANIFEST = "manifest.json"
+MANIFEST_VERSION = 2
+LISTING_LIMIT = 1_000_000_000  # the manifest and the report grow with the number of cards
 
 
 class Capture(Struct, frozen=True, omit_defaults=True):
-    key: str
     image: StoredFile
     stencil: StoredFile
     survey: StoredFile
@@ -24,7 +29,7 @@ class Capture(Struct, frozen=True, omit_defaults=True):
         return self.image, self.stencil, self.survey, *self.steps
 
 
-class Entry(Struct, frozen=True, omit_defaults=True):
+class StoredCard(Struct, frozen=True, omit_defaults=True):
     card: Card
     capture: Capture | None = None
     failure: str = ""  # why there is no capture
@@ -32,15 +37,20 @@ class Entry(Struct, frozen=True, omit_defaults=True):
 
 class StoredPost(Struct, frozen=True, omit_defaults=True):
     id: str
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[StoredCard, ...] = ()
     bad: BadPost | None = None
     documents: tuple[Document, ...] = ()
-    by_products: tuple[StoredFile, ...] = ()  # written while judging
-    judged: str = ""  # a digest of all that its verdicts depend on
+    by_products: tuple[StoredFile, ...] = ()  # the pictures of its comparisons
+    from_deck: bool = True  # else from a call to the API, so no file can say that it has ceased to exist
 
     @property
-    def extras(self) -> tuple[StoredFile, ...]:
-        return *(document.file for document in self.documents), *self.by_products
+    def source(self) -> str:
+        return self.bad.source if self.bad else self.entries[0].card.source
+
+    def files(self) -> Iterator[StoredFile]:
+        yield from (file for entry in self.entries if entry.capture for file in entry.capture.files)
+        yield from (document.file for document in self.documents)
+        yield from self.by_products
 
 
 class Manifest(Struct, frozen=True):
@@ -48,10 +58,26 @@ class Manifest(Struct, frozen=True):
     posts: tuple[StoredPost, ...] = ()
     report: StoredFile | None = None
     views: tuple[StoredFile, ...] = ()
-    shard: tuple[int, int] | None = None
+    shard: tuple[int, int] | None = None  # which, counted from 1, of how many
 
-    def files(self) -> Iterator[StoredFile]:
-        for post in self.posts:
-            yield from (file for entry in post.entries if entry.capture for file in entry.capture.files)
-            yield from post.extras
-        yield from self.views
+
+class _Version(Struct):
+    cardgate_manifest: int
+
+
+def read_manifest(out: Path) -> Manifest:
+    """Each format has only added keys to the one before, so one type reads them all."""
+    data = files.read(out, MANIFEST, LISTING_LIMIT)
+    try:
+        if (version := msgspec.json.decode(data, type=_Version).cardgate_manifest) > MANIFEST_VERSION:
+            raise UnverifiedError(f"{out / MANIFEST} has format {version}, from a later cardgate. Upgrade cardgate.")
+        manifest = msgspec.json.decode(data, type=Manifest)
+    except msgspec.DecodeError as error:
+        raise UnverifiedError(f"{out / MANIFEST} is corrupt or not cardgate's ({error}). Render again.") from None
+    if empty := next((post for post in manifest.posts if not post.entries and not post.bad), None):
+        raise UnverifiedError(f"{out / MANIFEST} is corrupt: {empty.id} has no cards. Render again.")
+    return manifest
+
+
+def in_shard(post_id: str, shard: tuple[int, int]) -> bool:
+    return int(files.sha256(post_id.encode()), 16) % shard[1] == shard[0] - 1

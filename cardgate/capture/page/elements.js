@@ -11,7 +11,7 @@ const TEXT_STYLES = {
 };
 const FILLED_SHAPES = new Set(["path", "rect", "circle", "ellipse", "polygon", "polyline"]);
 const COLOR_FUNCTION = /\b(?:rgba?|color|(?:ok)?l(?:ab|ch))\([^()]*\)/g;
-const ONLY_EMOJI = /^(?:\p{Emoji_Presentation}|\p{Emoji}\ufe0f|[\s\u200d\ufe0f])*$/u;
+const ONLY_EMOJI = /^(?:\p{Emoji_Presentation}|\p{Emoji}\ufe0f|\s|\u200d|\ufe0f)*$/u;
 const LONGEST_VALUE = 80;
 
 const abridged = (text) => (text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}… (${text.length})` : text);

@@ -4,12 +4,11 @@ const FIT_SLACK = 0.3; // em: tight leading lets a line's box, though not its in
 
 // How many characters must go for the rest to fit, found by trying: from a word that is too wide, else from the end.
 function excessOf(element, overflow) {
-  const walker = element.ownerDocument.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   const wide = element.scrollWidth > element.clientWidth + 1;
   let longest = { text: "" };
-  while (walker.nextNode()) {
-    for (const part of walker.currentNode.data.matchAll(wide ? /\S+/g : /\S[^]*/g)) {
-      if (part[0].length > longest.text.length) longest = { node: walker.currentNode, text: part[0], start: part.index };
+  for (const each of textNodesIn(element)) {
+    for (const part of each.data.matchAll(wide ? /\S+/g : /\S[^]*/g)) {
+      if (part[0].length > longest.text.length) longest = { node: each, text: part[0], start: part.index };
     }
   }
   const { node, text, start } = longest;

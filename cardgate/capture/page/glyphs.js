@@ -44,9 +44,8 @@ function measureGenerated(text, pieces) {
   const ruler = canvasFor(`${text.font} ${text.families}`, text.element.ownerDocument);
   const { scrollX, scrollY } = text.element.ownerDocument.defaultView;
   ruler.letterSpacing = `${20 * text.tracking}px`;
-  for (const [data, x, y, width, height] of pieces) {
+  for (const [data, reversed, x, y, width, height] of pieces) {
     const whole = ruler.measureText(data).width || 1;
-    const reversed = /[\u0590-\u08ff]/.test(data);
     const along = (offset) => ruler.measureText(data.slice(0, offset)).width / whole;
     collect(text, data, (start, end) => {
       const [from, to] = reversed ? [1 - along(end), 1 - along(start)] : [along(start), along(end)];
@@ -94,10 +93,6 @@ function assignChannels(lines) {
       if (!sharedArea(line.box, other.box)) continue;
       const near = other.glyphs.filter((glyph) => sharedArea(glyph.box, line.box));
       for (const glyph of line.glyphs) for (const each of near) conflict[other.channel] += sharedArea(glyph.box, each.box);
-      // A copy of the same line just behind it works as its shadow.
-      const [first, twin] = [line.glyphs[0], other.glyphs[0]];
-      const stacked = first.grapheme === twin.grapheme && first.box.every((edge, side) => Math.abs(edge - twin.box[side]) < 0.2 * line.em);
-      if (stacked && line.text !== other.text) line.text.run.outlined = other.text.run.outlined = true;
     }
     line.channel = conflict.indexOf(Math.min(...conflict));
     placed.push(line);

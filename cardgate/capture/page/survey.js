@@ -30,7 +30,7 @@ function inspect({ origin: [x, y], scale, allow, masks, describe }) {
       items: found.items,
       pictures: found.pictures,
       fits: notes.fits.filter(({ node }) => notes.card.contains(node))
-        .map(({ node, ...sizes }) => ({ element: nameOf(node), text: wordsOf(node), box: boxOf(node), ...sizes })),
+        .map(({ node, ...sizes }) => ({ element: nameOf(node), text: wordsOf(node), box: boxOf(node), field: firstFieldIn(node, found.fields), ...sizes })),
       allowances: [...found.allowances.values()],
       errors: activity.errors.slice(0, 10),
       unseen: found.unseen,
@@ -85,17 +85,6 @@ function clipsWorthLifting(texts, frame) {
   return [...near];
 }
 
-// A copy of an element's words laid over them, as content: attr(data-text) makes. It is looked at as their shadow.
-function isHostsShadow({ pseudo, element, glyphs, run }, texts) {
-  if (!pseudo || !run.floating || glyphs.length < 3) return false;
-  const plain = (words) => words.replace(/\s/g, "").toUpperCase();
-  if (plain(glyphs.map((glyph) => glyph.grapheme).join("")) !== plain(element.textContent)) return false;
-  const own = texts.filter((text) => text.node && element.contains(text.node));
-  if (!own.length || own.some((text) => text.run.alpha < 0.5)) return false;
-  for (const text of own) text.run.outlined = true;
-  return true;
-}
-
 async function undecodable(pictures) {
   const inline = new Set(pictures.filter((each) => each.background && each.url.startsWith("data:")).map((each) => each.url));
   const tries = [...inline].map((url) => Object.assign(new Image(), { src: url }).decode().then(() => [], () => [url]));
@@ -115,7 +104,7 @@ async function survey({ generated, frame }) {
     text.glyphs = [];
     if (text.pseudo) measureGenerated(text, generated[`${text.host} ${text.pseudo}`] ?? []);
     else measureNode(text);
-    if (text.run.font_size < 1 || isHostsShadow(text, found.texts)) text.glyphs = [];
+    if (text.run.font_size < 1) text.glyphs = [];
     splitLines(text, lines);
   }
   survey.stencil_moved = !samePlaces(painted, positions(anchors));
@@ -129,9 +118,11 @@ async function survey({ generated, frame }) {
   survey.unavailable_fonts = inspectFonts(texts);
   inkLines(lines, found);
 
+  survey.unseen.push(...unseenFields(found.fields, found));
   survey.channels = lines.map((line) => line.channel);
-  survey.runs = texts.map(({ run, glyphs }) => ({
+  survey.runs = texts.map(({ run, glyphs, node }) => ({
     ...run,
+    fields: fieldsOfGlyphs(found.fields.get(node) ?? [], glyphs),
     glyphs: glyphs.map((glyph) => glyph.grapheme + glyph.space),
     boxes: glyphs.flatMap((glyph) => glyph.box),
     lines: glyphs.map((glyph) => glyph.line),
@@ -146,4 +137,10 @@ async function survey({ generated, frame }) {
   );
 }
 
-Object.defineProperty(window, "__cardgate", { value: { activity, settle, select, freeze, inspect, survey, removeStencil } });
+// Readies the document to be rewritten with another card.
+function reset() {
+  removeStencil();
+  watchForFields();
+}
+
+Object.defineProperty(window, "__cardgate", { value: { activity, settle, select, freeze, inspect, survey, reset } });

@@ -20,6 +20,13 @@ function allRoots(root = document, found = []) {
   return found;
 }
 
+function textNodesIn(root) {
+  const walker = (root.ownerDocument ?? root).createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  const nodes = [];
+  while (walker.nextNode()) nodes.push(walker.currentNode);
+  return nodes;
+}
+
 function eachRule(holder, visit) {
   let rules;
   try {

@@ -8,7 +8,7 @@ const HOST = "data-cardgate";
 function walkCard(view, allow) {
   const found = {
     texts: [], helpers: [], hosts: [], items: [], pictures: [], filtered: [], elements: [], unseen: [], brokenImages: [],
-    groups: new Map(), allowances: new Map(), blocks: 0, allow,
+    groups: new Map(), allowances: new Map(), blocks: 0, allow, fields: fieldsNow(),
     characters: (notes.card.querySelector("body") ?? notes.card).textContent.length,
   };
   const context = {
@@ -32,7 +32,8 @@ function visit(element, outer, found) {
   if (!context) return void found.helpers.push(element);
   const visible = style.visibility === "visible";
   if ((!visible || !scaleOf(context.matrix)) && !context.ariaHidden && !context.allow.includes("hidden")) {
-    const text = [...childrenOf(element)].map((child) => (child.nodeType === Node.TEXT_NODE ? child.data : "")).join("").trim();
+    const own = [...childrenOf(element)].filter((child) => child.nodeType === Node.TEXT_NODE && !found.fields.has(child));
+    const text = own.map((child) => child.data).join("").trim();
     if (text) found.unseen.push({ text: text.replace(/\s+/g, " "), element: nameOf(element), title: context.heading === 1 });
   }
   if (visible) {

@@ -1,0 +1,143 @@
+"""One browser and its tabs. Whatever goes wrong in it costs at most the card concerned."""
+
+import asyncio
+import platform
+
+from mycdp import browser
+
+from cardgate.capture.assets import Assets
+from cardgate.capture.card import capture_card
+from cardgate.capture.connection import Connection, Gone, ProtocolError
+from cardgate.capture.machine import Machine
+from cardgate.capture.process import LOCALE, PIXEL_SWITCHES, BrowserProcess
+from cardgate.capture.recipe import Recipe
+from cardgate.capture.tab import COLOR_SCHEME, Tab
+from cardgate.model.errors import UnverifiedError
+from cardgate.model.evidence import Environment, Evidence
+from cardgate.store.files import sha256
+
+_LAUNCH_SECONDS = 30
+_TRIES = 3
+_SPARE_TABS = 3
+
+
+class Browser:
+    """If its process dies, it starts another."""
+
+    def __init__(self, machine: Machine, process: BrowserProcess) -> None:
+        self._machine, self._binary = machine, process.binary
+        self.busy = 0
+        self._launching = asyncio.Lock()
+        self._idle: list[Tab] = []
+        self._process: BrowserProcess | None = process
+        self._running: tuple[Connection, Environment] | None = None
+        self._launch_failure = ""
+
+    def suits(self, machine: Machine) -> bool:
+        """One that would not start answers for the rest of its job, and a later job tries afresh."""
+        return machine is self._machine or (machine.state == self._machine.state and not self._launch_failure)
+
+    async def warm_up(self) -> None:
+        connection, _ = await self._connected()
+        if not self._idle and not self.busy:
+            self._idle.append(await Tab.open(connection))
+
+    async def capture(self, recipe: Recipe, assets: Assets, deadline: float) -> Evidence:
+        self.busy += 1
+        try:
+            return await self._with_retries(recipe, assets, deadline)
+        finally:
+            self.busy -= 1
+
+    async def _with_retries(self, recipe: Recipe, assets: Assets, deadline: float) -> Evidence:
+        for attempt in range(1, _TRIES + 1):
+            first_try = attempt == 1
+            connection, environment = await self._connected()
+            try:
+                return await self._capture(connection, environment, recipe, assets, deadline, first_try)
+            except TimeoutError:
+                if not await self._responds(connection):
+                    self.close()
+                elif recipe.scripted or not first_try:
+                    break
+            except Gone as error:
+                # Its tab or the browser may have been killed from outside, through no fault of this card.
+                if attempt == _TRIES or not (connection.closed or first_try):
+                    raise UnverifiedError(f"{error}. Look for a script that uses too much memory.") from None
+            except ProtocolError as error:
+                raise UnverifiedError(f"the browser could not capture it: {str(error).rstrip('.')}.") from None
+        raise UnverifiedError(
+            f"it was not ready after {deadline:g} s. Look for an endless script, or a cardReady that never comes true, "
+            "or raise `deadline` in cardgate.toml."
+        )
+
+    def close(self) -> None:
+        if self._running:
+            self._running[0].close()
+        if self._process:
+            self._process.end()
+        self._running, self._process, self._idle = None, None, []
+
+    async def _capture(
+        self,
+        connection: Connection,
+        environment: Environment,
+        recipe: Recipe,
+        assets: Assets,
+        deadline: float,
+        first_try: bool,
+    ) -> Evidence:
+        self._idle = [tab for tab in self._idle if tab.alive]
+        async with asyncio.timeout(_LAUNCH_SECONDS):
+            tab = self._idle.pop() if self._idle and first_try else await Tab.open(connection)
+        try:
+            async with asyncio.timeout(deadline):
+                evidence = await capture_card(tab, recipe, assets, environment)
+        except BaseException:
+            tab.close()
+            raise
+        # What a script left running could hang or crash the next card.
+        if recipe.scripted and not evidence.observation.survey.settled:
+            tab.close()
+        else:
+            self._idle.append(tab)
+            # Tabs left over when the work moved to another browser would only hold memory.
+            while len(self._idle) > _SPARE_TABS:
+                self._idle.pop(0).close()
+        return evidence
+
+    async def _connected(self) -> tuple[Connection, Environment]:
+        async with self._launching:
+            if self._launch_failure:
+                raise UnverifiedError(self._launch_failure)
+            if self._running and self._running[0].closed:
+                self.close()
+            if not self._running:
+                self._running = await self._launch()
+            return self._running
+
+    async def _launch(self) -> tuple[Connection, Environment]:
+        self._process = self._process or BrowserProcess(self._binary)
+        connection = await Connection.over(self._process.channel)
+        try:
+            async with asyncio.timeout(_LAUNCH_SECONDS):
+                product = (await connection.send(browser.get_version()))[1]
+        except (Gone, TimeoutError):
+            words = self._process.last_words()
+            cure = (
+                "Install chromium-sandbox, or allow user namespaces" if "sandbox" in words else "Repair or replace it"
+            )
+            self._launch_failure = f"{self._binary} did not start: {words.rstrip('.')}. {cure}."
+            connection.close()
+            raise UnverifiedError(self._launch_failure) from None
+        settings = sha256(" ".join(PIXEL_SWITCHES).encode())[:16]
+        system, machine = platform.system().lower(), platform.machine()
+        return connection, Environment(system, machine, product, self._machine.fonts, COLOR_SCHEME, LOCALE, settings)
+
+    @staticmethod
+    async def _responds(connection: Connection) -> bool:
+        try:
+            await asyncio.wait_for(connection.send(browser.get_version()), 5)
+        except (Gone, TimeoutError):
+            return False
+        return True

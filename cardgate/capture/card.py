@@ -1,0 +1,121 @@
+"""Takes one card's image, survey and stencil in a tab."""
+
+import asyncio
+
+import msgspec
+from mycdp import dom_snapshot
+
+from cardgate.capture.assets import Assets
+from cardgate.capture.connection import Json, ProtocolError
+from cardgate.capture.encoding import encode, needs_encoding
+from cardgate.capture.faults import Inspection, finished_survey
+from cardgate.capture.generated import generated_text
+from cardgate.capture.recipe import Recipe
+from cardgate.capture.steps import perform
+from cardgate.capture.tab import Tab
+from cardgate.model.cards import Size
+from cardgate.model.errors import InputError
+from cardgate.model.evidence import EVIDENCE_VERSION, Environment, Evidence, Observation, StepOutcome
+from cardgate.store.files import sha256
+
+_ROOM = 800  # around a selected card that did not lay out at its own size
+_SETTLE_ROUNDS = 10
+_inspection = msgspec.json.Decoder(Inspection)
+
+
+async def capture_card(tab: Tab, recipe: Recipe, assets: Assets, environment: Environment) -> Evidence:
+    page, size = recipe.page, recipe.page.card.size
+    await tab.load(recipe, assets, size)
+    steps, step_images = await _take_steps(tab, recipe)
+    found = await _ready(tab, recipe)
+    region = None
+    if page.selector:
+        size, region, found = await _frame_selection(tab, recipe, assets, found)
+
+    image = await tab.screenshot(region)
+    origin = region[:2] if region else (0, 0)
+    options = {"allow": recipe.allow, "masks": recipe.masks, "describe": recipe.describe}
+    generated = {}
+    if await tab.call("inspect", origin=origin, scale=size.scale, **options):
+        generated = generated_text(await tab.raw(dom_snapshot.capture_snapshot([])))
+    seen = _inspection.decode(await tab.call("survey", generated=generated, frame=size.pixels))
+    stencil = await tab.screenshot(region)
+
+    survey = finished_survey(
+        seen, tab.refused, recipe.html, font_files=any(each.kind == "font" for each in tab.assets.values())
+    )
+    if region:
+        survey = msgspec.structs.replace(survey, viewport=region[2:])
+    if needs_encoding(image, page.card.target):
+        image = await asyncio.to_thread(encode, image, page.card.target)
+    loaded = tuple(asset for _, asset in sorted(tab.assets.items()))
+    if seen.broken_fonts:
+        for asset in loaded:
+            if asset.kind == "font" and not asset.url.startswith("/"):
+                assets.remote.forget(asset.url)
+    source = sha256(page.html.encode())
+    observation = Observation(size, survey, environment, source, found["matches"] or 1, loaded, steps, EVIDENCE_VERSION)
+    return Evidence(observation, image, stencil, step_images)
+
+
+async def _settle(tab: Tab, recipe: Recipe) -> None:
+    """Layout starts loads that the load event did not wait for, and each of those can start more."""
+    for _ in range(_SETTLE_ROUNDS):
+        await tab.answered()
+        requests = tab.requests
+        try:
+            await tab.call("settle", scripted=recipe.scripted)
+        except ProtocolError:
+            if not recipe.page.steps:
+                raise
+            await tab.loaded()  # a step led to another page
+            continue
+        if tab.requests == requests:
+            return
+    await tab.answered()
+
+
+async def _ready(tab: Tab, recipe: Recipe) -> Json:
+    await _settle(tab, recipe)
+    if recipe.page.selector:
+        await tab.call("select", selector=recipe.page.selector, match=recipe.match)
+        await _settle(tab, recipe)  # a slide that was hidden has not loaded its pictures
+    found: Json = await tab.call("freeze", selector=recipe.page.selector, match=recipe.match)
+    return found
+
+
+async def _take_steps(tab: Tab, recipe: Recipe) -> tuple[tuple[StepOutcome, ...], tuple[bytes, ...]]:
+    if not recipe.page.steps:
+        return (), ()
+    outcomes, images = [], []
+    await _settle(tab, recipe)
+    for step in recipe.page.steps:
+        outcomes.append(await perform(tab, step))
+        await _settle(tab, recipe)
+        images.append(await tab.screenshot())
+    return tuple(outcomes), tuple(images)
+
+
+async def _frame_selection(
+    tab: Tab, recipe: Recipe, assets: Assets, found: Json
+) -> tuple[Size, tuple[float, float, int, int], Json]:
+    """The size and region of the selected element, reloading if it needs more room or a higher scale."""
+    page, stated = recipe.page, recipe.page.card.size
+    if not found["rect"]:
+        raise InputError(
+            f'the card selector "{page.selector}" matches nothing that can be shown. Correct the selector.'
+        )
+    if found["matches"] > 1 and not recipe.splits:
+        raise InputError(f'"{page.selector}" matches {found["matches"]} cards on one slide. Give each its own slide.')
+    left, top, width, height = map(round, found["rect"])
+    size = stated if page.sized else Size(width, height, stated.scale).within_limits()
+    # A 540 px card asked for at 1080 is meant for 2x.
+    size = next((Size(width, height, n) for n in (2, 3) if (width * n, height * n) == size.pixels), size)
+    if size.scale != stated.scale or (width, height) != (size.width, size.height) or min(left, top) < 0:
+        roomy = Size(max(size.width, stated.width) + _ROOM, max(size.height, stated.height) + _ROOM, size.scale)
+        await tab.load(recipe, assets, roomy)
+        await _take_steps(tab, recipe)
+        found = await _ready(tab, recipe)
+        left, top, width, height = map(round, found["rect"] or (0, 0, 0, 0))
+    Size(width, height, size.scale).within_limits()
+    return size, (left, top, width, height), found

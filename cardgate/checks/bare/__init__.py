@@ -1,1 +1,0 @@
-"""Checks for an image from another tool: only what pixels alone can prove."""

@@ -1,0 +1,64 @@
+"""What can be said of a PNG, JPEG or WebP file that came with no evidence: only what pixels alone can prove."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from cardgate import gate
+from cardgate.images import blank, footer_match, margins, size, strip
+from cardgate.images.subject import Bare, specimen
+from cardgate.measure.pixels import decode
+from cardgate.model.cards import Place
+from cardgate.model.errors import UnverifiedError
+from cardgate.model.results import CardResult
+from cardgate.model.settings import Limits
+from cardgate.store import files
+from cardgate.workers import spread
+
+CHECKS = (size.CHECK, blank.CHECK, strip.CHECK, margins.CHECK)  # of an image alone
+PIXELS_ONLY = (
+    "Images with no evidence were checked by their pixels alone, which cannot show missing, covered or wrong text. "
+    "Render their HTML with `cardgate render` for every check."
+)
+
+
+def check_images(
+    paths: Sequence[Path], limits: Limits, expected: tuple[int, int] | None, jobs: int | None
+) -> list[CardResult]:
+    results = {}
+    siblings: dict[tuple[Path, str], dict[Path, footer_match.Foot]] = defaultdict(dict)
+    checked = spread(functools.partial(_check_alone, limits, expected), paths, jobs)
+    for path, (result, foot) in zip(paths, checked, strict=True):
+        results[path] = result
+        if foot:
+            siblings[path.parent, result.viewport][path] = foot
+    for feet in siblings.values():
+        if usual := footer_match.usual_footer(list(feet.values())):
+            for path, foot in feet.items():
+                trial = gate.run_check(footer_match.CHECK, footer_match.Compared(foot, usual))
+                results[path] = _with_trials(results[path], [trial])
+    return [results[path] for path in paths]
+
+
+def _check_alone(
+    limits: Limits, expected: tuple[int, int] | None, path: Path
+) -> tuple[CardResult, footer_match.Foot | None]:
+    name = str(path)
+    try:
+        data = files.read(path.parent, path.name)
+        bare = Bare.measured(decode(data, name), limits, expected)
+    except UnverifiedError as error:
+        return gate.unreadable(name, str(error)), None
+    file, viewport = files.describe(name, data), f"{bare.image.shape[1]}x{bare.image.shape[0]}"
+    result = CardResult(
+        name, name, name, "unverified", (), (), name, viewport=viewport, sha256=file.sha256, files=(file,)
+    )
+    once_a_run = functools.partial(gate.specimen_control, specimen, limits)
+    return _with_trials(result, [gate.run_check(check, bare, once_a_run) for check in CHECKS]), footer_match.Foot.of(
+        bare
+    )
+
+
+def _with_trials(result: CardResult, trials: Sequence[gate.Trial | None]) -> CardResult:
+    return gate.with_trials(result, trials, lambda finding: gate.placed(finding, Place(result.source)))

@@ -1,0 +1,202 @@
+"""What authors write (posts and slides) and what gets captured (cards)."""
+
+import datetime
+import hashlib
+import re
+import unicodedata
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cardgate.model.errors import InputError
+
+MAX_PIXELS = 16_000_000
+MAX_SIDE = 16_000
+MAX_CHARACTERS = 20_000
+MAX_STEPS = 8
+
+# Copy is text as typed: a deck never yields a number, a date or a boolean.
+Value: TypeAlias = "str | list[Value] | dict[str, Value]"
+Span: TypeAlias = tuple[str, int, int]  # a field, and where its text starts and ends
+ImageFormat: TypeAlias = Literal["png", "jpeg", "webp"]
+
+EXTENSIONS: dict[str, str] = {"png": "png", "jpeg": "jpg", "webp": "webp"}
+
+_SIZE = re.compile(r"(\d{1,6})\s*(?:px)?\s*[x×*]\s*(\d{1,6})\s*(?:px)?(?:\s*@\s*(\d)x?)?", re.IGNORECASE)
+
+
+class Size(Struct, frozen=True, omit_defaults=True):
+    """A viewport in CSS pixels. The image has `scale` times as many each way."""
+
+    width: int
+    height: int
+    scale: int = 1
+
+    @classmethod
+    def parse(cls, text: str) -> "Size":
+        match = _SIZE.fullmatch(text.strip())
+        if not match:
+            raise InputError(f'"{text}" is not a size. Write it like 1080x1350 or 540x540@2x.')
+        return cls(int(match[1]), int(match[2]), int(match[3] or 1)).within_limits()
+
+    def within_limits(self) -> "Size":
+        width, height = self.pixels
+        if not 1 <= self.scale <= 3:
+            raise InputError(f"{self} has a scale of {self.scale}. Use 1, 2 or 3.")
+        if not 0 < width * height <= MAX_PIXELS or max(width, height) > MAX_SIDE:
+            raise InputError(f"{self} is out of range. A card has up to 16 megapixels, and {MAX_SIDE:,} a side.")
+        return self
+
+    @property
+    def pixels(self) -> tuple[int, int]:
+        return self.width * self.scale, self.height * self.scale
+
+    def __str__(self) -> str:
+        return f"{self.width}x{self.height}" + (f"@{self.scale}x" if self.scale > 1 else "")
+
+
+class Target(Struct, frozen=True, omit_defaults=True):
+    """What a card is made for: the file format, and the platform's limits when a preset named one."""
+
+    preset: str = ""
+    format: ImageFormat = "png"
+    pdf: bool = False  # the post's slides at this size are also bound into one PDF
+    max_bytes: int | None = None
+    min_ratio: float | None = None  # width / height
+    max_ratio: float | None = None
+    max_slides: int | None = None
+    max_caption: int | None = None
+    safe_zone: tuple[int, int, int, int] = (0, 0, 0, 0)  # image pixels to keep clear: top, right, bottom, left
+
+
+class Step(Struct, frozen=True, omit_defaults=True):
+    """`target` is a path for `navigate`, else an accessible name. `text` is what `type` types."""
+
+    action: Literal["navigate", "click", "type", "expect"]
+    target: str
+    text: str = ""
+
+
+class Place(Struct, frozen=True, omit_defaults=True):
+    """Where an author would look for some words."""
+
+    file: str
+    sheet: str = ""  # in a workbook that has several
+    row: int | None = None
+    column: str = ""  # as the spreadsheet letters it
+    line: int | None = None
+    slide: int | None = None  # in a post that has several
+
+    def __str__(self) -> str:
+        file = f'{self.file} sheet "{self.sheet}"' if self.sheet else self.file
+        return f"{file} row {self.row}" if self.row else f"{file} slide {self.slide}" if self.slide else file
+
+
+class Slide(Struct, frozen=True):
+    fields: dict[str, Value] = {}
+    frame: dict[str, str] = {}  # the config's defaults, then the post's, then the slide's own
+    alt: str = ""
+    row: int | None = None  # in a sheet
+    steps: tuple[Step, ...] = ()
+    reference: str = ""  # a designer's image, relative to the deck
+    sheet: str = ""
+    places: dict[str, Place] = {}  # where each value was typed, by field: "title", "items[2]", "frame.footer"
+
+
+class Post(Struct, frozen=True):
+    id: str
+    source: str  # the deck or HTML file, as shown to the user
+    path: Path  # the same file, absolute
+    root: Path  # the project, or the folder named on the command line when the file is outside it
+    slides: tuple[Slide, ...]
+    template: str = ""
+    html: str | None = None  # a ready page, in place of a template
+    sizes: tuple[str, ...] = ()  # pixels or preset names, as typed
+    date: datetime.date | None = None
+    caption: str = ""
+    baseline: bool = False
+
+
+class BadPost(Struct, frozen=True):
+    """A post, or a whole file, that could not be read or rendered."""
+
+    id: str
+    source: str
+    message: str  # whole, with file, place and cure
+    date: datetime.date | None = None
+    whole_file: bool = False  # so nothing is known of the posts in it
+
+
+class Card(Struct, frozen=True, omit_defaults=True):
+    """One slide at one size: all that the gate needs to know besides the evidence."""
+
+    post: str
+    source: str
+    size: Size
+    number: int = 1
+    count: int = 1
+    row: int | None = None
+    template: str = ""  # the name under [templates] in the config; a ready page goes by its post id
+    target: Target = Target()
+    date: datetime.date | None = None
+    caption: str = ""
+    alt: str = ""
+    printed: dict[str, str] = {}  # the data that the template printed as text: "title", "items[2]", "frame.footer"
+    frame: dict[str, str] = {}  # all of the slide's frame data, printed or not
+    baseline: bool = False
+    reference: str = ""  # relative to the project
+    notes: tuple[str, ...] = ()  # advice from reading and rendering, such as a column that nothing uses
+    sheet: str = ""
+    places: dict[str, Place] = {}  # the slide's
+
+    @property
+    def id(self) -> str:
+        return f"{self.post}/{self.number}@{self.size}"
+
+    @property
+    def stem(self) -> str:
+        """The start of the name of each file that is kept for this card."""
+        return f"{file_name(self.post)}/{self.number:02}-{self.size}"
+
+    def place(self, field: str = "") -> Place:
+        """Where a field's words were typed, or else the slide."""
+        own = Place(self.source, self.sheet, self.row)
+        # A list that the template made of one text has that text's place.
+        place = self.places.get(field) or self.places.get(field.partition("[")[0], own)
+        return replace(place, slide=self.number) if self.count > 1 and place.file == self.source else place
+
+
+class Page(Struct, frozen=True):
+    """A card as HTML, ready for the browser."""
+
+    card: Card
+    html: str
+    folders: tuple[Path, ...]  # where a relative URL is looked for, in order; the page lives in the first
+    roots: tuple[Path, ...]  # nothing outside these can be loaded; a URL that starts with / is looked for in each
+    selector: str = ""  # each match is a slide
+    sized: bool = True  # False: `card.size` is only the viewport, and the selected element gives the size
+    steps: tuple[Step, ...] = ()
+    spans: tuple[Span, ...] = ()  # where the card's data stands in `html`, in order
+
+
+def rewritten(value: Value, path: str, text_for: Callable[[str, str], str]) -> Value:
+    """The value with each of its texts passed through `text_for`, along with its field: "title", "items[2]"."""
+    if isinstance(value, str):
+        return text_for(path, value)
+    if isinstance(value, list):
+        return [rewritten(item, f"{path}[{number}]", text_for) for number, item in enumerate(value, 1)]
+    return {key: rewritten(item, f"{path}.{key}", text_for) for key, item in value.items()}
+
+
+def id_key(post_id: str) -> str:
+    """Ids are the same if they differ only as keyboards change them unasked: by case, width or a full stop."""
+    return unicodedata.normalize("NFKC", post_id).casefold().strip().rstrip(".")
+
+
+def file_name(text: str) -> str:
+    """A name that is safe on any file system, and distinct for distinct texts even where case is ignored."""
+    plain = re.sub(r"[^a-z0-9_-]+", "-", text.lower()).strip("-")[:60]
+    return text if plain == text and text else f"{plain}.{hashlib.sha256(text.encode()).hexdigest()[:10]}".lstrip(".")

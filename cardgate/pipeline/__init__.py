@@ -1,1 +1,0 @@
-"""The only package that knows the order of the stages. One module for each command."""

@@ -1,0 +1,131 @@
+"""A post that passed, as the very bytes that were judged."""
+
+import datetime
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import PurePosixPath
+
+import msgspec
+from msgspec import Struct
+
+from cardgate.model.cards import file_name
+from cardgate.model.errors import UnverifiedError
+from cardgate.model.results import CardResult, Document, StoredFile
+from cardgate.publish.states import Delivery
+from cardgate.store.files import sha256
+
+MANIFEST = "manifest.json"
+MANIFEST_VERSION = 1
+
+_MEDIA_TYPES = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".webp": "image/webp",
+    ".pdf": "application/pdf",
+}
+
+
+class Attachment(Struct, frozen=True, omit_defaults=True):
+    name: str
+    media_type: str
+    size: str
+    sha256: str
+    slide: int | None = None  # None for a PDF of all the slides
+
+
+class PostManifest(Struct, frozen=True):
+    """What every destination is told. `images` and `alts` run in step: size by size, in slide order."""
+
+    schema_version: int
+    post: str
+    round: int
+    key: str
+    date: datetime.date | None
+    caption: str
+    images: list[str]
+    alts: list[str]
+    documents: list[str]
+    files: list[Attachment]
+    locations: dict[str, str]  # where the folders and buckets have put this post, by destination
+
+    def encode(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
+
+
+class Payload(Struct, frozen=True):
+    delivery: Delivery
+    cards: Sequence[CardResult]
+    contents: list[tuple[Attachment, bytes]]
+    locations: dict[str, str]
+
+    @property
+    def caption(self) -> str:
+        return self.cards[0].caption
+
+    def manifest(self, locate: Callable[[Attachment], str] = lambda file: file.name) -> PostManifest:
+        attachments = [file for file, _ in self.contents]
+        return PostManifest(
+            MANIFEST_VERSION,
+            self.delivery.post,
+            self.delivery.round,
+            self.delivery.key,
+            self.cards[0].date,
+            self.caption,
+            images=[locate(file) for file in attachments if file.slide],
+            alts=[card.alt for card in self.cards],
+            documents=[locate(file) for file in attachments if not file.slide],
+            files=attachments,
+            locations=self.locations,
+        )
+
+
+class PassedPost(Struct, frozen=True):
+    """A post whose every card passed at every size, with its files in memory, where no other run can change them."""
+
+    cards: Sequence[CardResult]
+    documents: Sequence[Document]
+    contents: Mapping[str, bytes]  # by path
+
+    def at(self, sizes: Collection[str]) -> "PassedPost":
+        """The share of a destination that takes only `sizes`. A size with no scale stands for it at any scale."""
+        if not sizes:
+            return self
+        made = {card.viewport for card in self.cards}
+        exact = made & set(sizes)
+        chosen = exact | {each for each in made if each.partition("@")[0] in set(sizes) - exact}
+        cards = [card for card in self.cards if card.viewport in chosen]
+        return PassedPost(cards, [each for each in self.documents if each.viewport in chosen], self.contents)
+
+    def pack(self, delivery: Delivery, locations: dict[str, str]) -> Payload:
+        digits = max(2, len(str(max(card.slide for card in self.cards))))
+        images = [
+            self._attach(card.files[0], f"{card.slide:0{digits}}", card.viewport, card.slide) for card in self.cards
+        ]
+        documents = [self._attach(each.file, "slides", each.viewport, None) for each in self.documents]
+        return Payload(delivery, self.cards, images + documents, locations)
+
+    def _attach(self, file: StoredFile, stem: str, viewport: str, slide: int | None) -> tuple[Attachment, bytes]:
+        suffix, data = PurePosixPath(file.path).suffix, self.contents[file.path]
+        if sha256(data) != file.sha256:
+            raise UnverifiedError(f"{file.path} is not the file that passed.")
+        return Attachment(f"{stem}-{viewport}{suffix}", _MEDIA_TYPES[suffix], viewport, file.sha256, slide), data
+
+
+def places(delivery: Delivery) -> list[str]:
+    """The names that a post may take in a folder or bucket. A later round never replaces an earlier one."""
+    name = file_name(delivery.post)
+    return [name, f"{name}.{delivery.round}"] if delivery.round > 1 else [name]
+
+
+class _Label(Struct):
+    schema_version: int
+    post: str
+    round: int
+
+
+def is_manifest_of(delivery: Delivery, data: bytes) -> bool:
+    try:
+        label = msgspec.json.decode(data, type=_Label)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return False
+    return label.post == delivery.post and label.round >= delivery.round

@@ -1,0 +1,125 @@
+"""Record the intent, send, record the outcome. Nothing else in cardgate posts."""
+
+import datetime
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from cardgate.model.errors import RefusedError, UnknownError, UnverifiedError
+from cardgate.publish.destinations.base import Destination, Searchable
+from cardgate.publish.ledger import Ledger, LedgerError
+from cardgate.publish.payload import PassedPost
+from cardgate.publish.signals import defer_signals
+from cardgate.publish.states import Delivery
+
+_ATTEMPTS = 3  # in one run, and only when the destination says when to come back
+_INTERRUPTED = "cardgate was stopped while it was sending."
+
+
+class Publisher:
+    def __init__(self, destinations: Mapping[str, Destination], ledger: Ledger) -> None:
+        self._destinations, self._ledger = destinations, ledger
+        self._searchable = {name: each for name, each in destinations.items() if isinstance(each, Searchable)}
+
+    def settle_by_looking(self) -> list[Delivery]:
+        """Settle the unknowns where that can be done. Returns those that turn out to have been delivered."""
+        looked = [self._look(delivery) for delivery in self._ledger.unknown()]
+        settled = self._ledger.record(*(delivery for delivery in looked if delivery.state != "unknown"))
+        return [delivery for delivery in settled if delivery.state == "delivered"]
+
+    def recognise(self, owed: Sequence[Delivery]) -> list[Delivery]:
+        """Of one post's deliveries, record those that a destination already has, as after a lost ledger."""
+        found, unrecorded = [], False
+        for delivery in owed:
+            with suppress(RefusedError, OSError):  # sending will meet the same fault, and report it
+                if (there := self._searchable.get(delivery.destination)) and (place := there.find(delivery)):
+                    found.append(delivery.after("arrive", place))
+                    unrecorded |= delivery.at is None
+        if not unrecorded:
+            return self._ledger.record(*found)
+        # A run that this ledger knows nothing of has published the post, and may have sent it everywhere.
+        reason = f"The ledger has no record of this post, yet {found[0].destination} already has it."
+        blind = [each for each in owed if each.at is None and each.destination not in self._searchable]
+        return self._ledger.record(*found, *(delivery.after("doubt", reason) for delivery in blind))[: len(found)]
+
+    def deliver(self, delivery: Delivery, post: PassedPost) -> Delivery:
+        try:
+            for _ in range(_ATTEMPTS):
+                outcome, come_back = self._attempt(delivery, post)
+                if not come_back:
+                    break
+        except LedgerError as error:
+            recorded = self._ledger.get(delivery.post, delivery.destination)
+            return delivery.after("doubt" if recorded and recorded.state == "unknown" else "refuse", str(error))
+        return outcome
+
+    def note(self, delivery: Delivery) -> Delivery:
+        """Record an outcome that took no sending. If that fails, the next run merely reaches it again."""
+        with suppress(LedgerError):
+            return self._ledger.record(delivery)[0]
+        return delivery
+
+    def rehearse(self, delivery: Delivery) -> Delivery:
+        try:
+            self._destinations[delivery.destination].rehearse()
+        except RefusedError as error:
+            return delivery.after("refuse", str(error))
+        return delivery.after("rehearse")
+
+    def tidy(self) -> None:
+        in_doubt = {delivery.destination for delivery in self._ledger.unknown()}
+        for name, destination in self._destinations.items():
+            with suppress(OSError):
+                destination.tidy(in_doubt=name in in_doubt)
+
+    def _attempt(self, delivery: Delivery, post: PassedPost) -> tuple[Delivery, bool]:
+        """The outcome as recorded, and whether the destination asked for another try soon."""
+        destination, pause = self._destinations[delivery.destination], None
+        try:
+            self._wait_for(delivery.destination)
+            send = destination.prepare(post.pack(delivery, self._locations(delivery.post)))
+        except (RefusedError, UnverifiedError, OSError) as error:
+            return self._ledger.record(delivery.after("refuse", _describe(error)))[0], False
+        with defer_signals():
+            [intent] = self._ledger.record(delivery.after("intend", _INTERRUPTED))
+            try:
+                outcome = intent.after("arrive", send())
+            except RefusedError as error:
+                outcome, pause = intent.after("refuse", str(error)), error.retry_after
+            except (UnknownError, OSError) as error:
+                outcome = intent.after("doubt", _describe(error))
+            [outcome] = self._ledger.record(outcome)
+            if pause is not None:
+                self._ledger.pause(delivery.destination, time.time() + pause)
+        # Only arrival settles it now: a write that timed out may still land, so absence waits for the next run.
+        if outcome.state == "unknown" and (looked := self._look(outcome)).state == "delivered":
+            [outcome] = self._ledger.record(looked)
+        return outcome, pause is not None and pause <= destination.settings.timeout
+
+    def _wait_for(self, destination: str) -> None:
+        until = self._ledger.paused_until(destination)
+        wait = until - time.time()
+        if wait > self._destinations[destination].settings.timeout:
+            moment = datetime.datetime.fromtimestamp(until, datetime.UTC)
+            raise RefusedError(f"{destination} asked not to be called before {moment:%Y-%m-%d %H:%M} UTC.")
+        if wait > 0:
+            time.sleep(wait)
+
+    def _look(self, delivery: Delivery) -> Delivery:
+        with suppress(RefusedError, OSError):
+            if there := self._searchable.get(delivery.destination):
+                if place := there.find(delivery):
+                    return delivery.after("arrive", place)
+                if there.never_arrived(delivery):
+                    return delivery.after("refuse", delivery.detail)
+        return delivery
+
+    def _locations(self, post: str) -> dict[str, str]:
+        entries = (self._ledger.get(post, name) for name in self._searchable)
+        return {each.destination: each.detail for each in entries if each and each.state == "delivered"}
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename or 'A file'} could not be written: {error.strerror}. Check space and permissions."
+    return str(error)

@@ -1,0 +1,90 @@
+"""What can become of a post at a destination, and how one state leads to another."""
+
+import datetime
+import hashlib
+import json
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cardgate.model.results import Report, Verdict
+
+State: TypeAlias = Literal[
+    "queued",  # not tried yet, or let go again by a person
+    "delivered",
+    "refused",  # certainly not posted, so it is tried again
+    "unknown",  # perhaps posted, so it is held
+    "late",
+    "skipped",  # the post has none of the sizes that the destination takes
+    "rejected",  # in a run's report only: the post did not pass
+    "ready",  # in a dry run's report only: it would go
+]
+Move: TypeAlias = Literal[
+    "intend", "arrive", "refuse", "doubt", "miss", "skip", "reject", "rehearse", "clear", "resend"
+]
+
+OWED: frozenset[State] = frozenset({"queued", "refused", "late", "skipped"})  # certainly not posted
+
+# Each move, with the states that it may start from and the state that it leads to.
+TRANSITIONS: dict[Move, tuple[frozenset[State], State]] = {
+    "intend": (OWED, "unknown"),  # recorded before anything is sent
+    "arrive": (OWED | {"unknown"}, "delivered"),  # the destination said so, or it was found there, or a person saw it
+    "refuse": (OWED | {"unknown"}, "refused"),
+    "doubt": (OWED | {"unknown"}, "unknown"),
+    "miss": (OWED, "late"),
+    "skip": (OWED, "skipped"),
+    "reject": (OWED, "rejected"),
+    "rehearse": (OWED, "ready"),
+    "clear": (frozenset({"unknown"}), "queued"),  # a person looked, and it is not there
+    "resend": (OWED | {"delivered"}, "queued"),
+}
+
+
+class Delivery(Struct, frozen=True):
+    post: str
+    destination: str
+    state: State = "queued"
+    round: int = 1  # one more each time that a delivered post is sent again on purpose
+    at: datetime.datetime | None = None  # None until the ledger has it
+    detail: str = ""  # for people: where it is, or what went wrong
+    requested: bool = False  # a person asked for it, so the lateness limit does not apply
+    basis: str = ""  # what made it late or skipped; while that is unchanged, so is the state
+
+    @property
+    def key(self) -> str:
+        """The same for every attempt, whatever the content, even if the ledger is lost."""
+        return hashlib.sha256(json.dumps([self.post, self.destination, self.round]).encode()).hexdigest()[:32]
+
+    def can(self, move: Move) -> bool:
+        return self.state in TRANSITIONS[move][0]
+
+    def after(self, move: Move, detail: str = "", basis: str = "") -> "Delivery":
+        if not self.can(move):
+            raise ValueError(f"{self.post} is {self.state} at {self.destination}, so it cannot {move}")
+        number = self.round + (self.state == "delivered")
+        return replace(self, state=TRANSITIONS[move][1], round=number, at=None, detail=detail, basis=basis)
+
+
+class Event(Struct, frozen=True):
+    """Something that needs a person."""
+
+    kind: Literal["rejected", "refused", "unknown", "late", "unreadable", "reused", "empty", "error"]
+    message: str
+    post: str = ""
+
+
+class PublishReport(Struct, frozen=True):
+    report: Report  # of the posts that were due
+    deliveries: tuple[Delivery, ...]  # this run's, and all that are late or still unknown
+    events: tuple[Event, ...]
+    upcoming: int  # posts whose day has not come
+    idle: bool  # there are posts, but none was due, so the report is empty
+    dry_run: bool
+    warnings: tuple[str, ...] = ()  # a notification or heartbeat that did not get through
+
+    @property
+    def outcome(self) -> Verdict | Literal["undelivered"]:
+        if any(delivery.state in ("refused", "unknown") for delivery in self.deliveries):
+            return "undelivered"
+        return "pass" if self.idle else self.report.verdict

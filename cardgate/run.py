@@ -1,0 +1,148 @@
+"""Takes many posts through the engine, and keeps the output folder in step with the whole project."""
+
+import functools
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cardgate import decks, gate
+from cardgate.checker import Checker
+from cardgate.config import Project
+from cardgate.engine import Engine, GatedPost, Job
+from cardgate.model.cards import BadPost, Post, id_key
+from cardgate.model.results import CardResult, Report
+from cardgate.publish import destinations, schedule
+from cardgate.report.page import ShownPost, saved_page
+from cardgate.store import files
+from cardgate.store.export import PAGE, Export
+from cardgate.store.manifest import Manifest, StoredPost, in_shard
+
+Progress: TypeAlias = Callable[[int, int], None]  # posts done, posts in all
+
+NO_CARDS = "There are no cards to check. Put a deck or an HTML file under cards/, or run `cardgate init`."
+
+
+class RunOptions(Struct, frozen=True):
+    out: Path
+    jobs: int | None = None
+    size: str = ""  # for cards that state none
+    selector: str = ""
+    shard: tuple[int, int] | None = None
+
+    def job(self, project: Project, *, trust_verdicts: bool = True, write_cache: bool = True) -> Job:
+        return Job(
+            project, size=self.size, selector=self.selector, trust_verdicts=trust_verdicts, write_cache=write_cache
+        )
+
+
+def render(
+    project: Project, paths: list[Path] | None, options: RunOptions, until: str = "", progress: Progress | None = None
+) -> Report:
+    """The `render` command. Its report is on the posts that it was asked for alone."""
+    posts = decks.load(project.sources(paths), project)
+    wanted = schedule.until(posts, project, until) if until else posts
+    wanted = [post for post in wanted if not options.shard or in_shard(post.id, options.shard)]
+    with Engine(options.jobs) as engine:
+        run = Run(engine, options.job(project), options.out, posts)
+        for _ in run.gate(wanted, progress=progress):
+            pass
+        return run.finish(options.shard)
+
+
+class Run:
+    def __init__(self, engine: Engine, job: Job, out: Path, known: Sequence[Post | BadPost]) -> None:
+        """`known` is every post of the decks that the command read, in order, whether or not it will gate them."""
+        destinations.configured(job.project)  # a slip there is better found today than when a post is due
+        self._engine, self._job, self._export = engine, job, Export(out)
+        self._order = {post.id: number for number, post in enumerate(known)}
+        self._done: dict[str, tuple[StoredPost, list[CardResult]]] = {}
+
+    @property
+    def done(self) -> int:
+        return len(self._done)
+
+    def gate(
+        self,
+        posts: Sequence[Post | BadPost],
+        *,
+        in_order: bool = False,
+        progress: Progress | None = None,
+        stop: threading.Event | None = None,
+    ) -> Iterator[GatedPost]:
+        """Each post as it is done, with its files already in the output folder."""
+        for gated in self._engine.gate_all(posts, self._job, in_order=in_order, stop=stop):
+            self.add(gated)
+            if progress:
+                progress(self.done, len(posts))
+            yield gated
+
+    def add(self, gated: GatedPost) -> None:
+        post = replace(gated.stored, from_deck=gated.stored.id in self._order)
+        self._export.add(post, gated.contents)
+        self._done[post.id] = post, gated.results
+
+    def finish(self, shard: tuple[int, int] | None = None) -> Report:
+        """Merges this run's posts into the folder's manifest, report and page. Returns the report on them alone."""
+        own = sorted(self._done.values(), key=lambda pair: self._order.get(pair[0].id, 0))
+        with self._export.locked():
+            before = self._export.manifest()
+            self._write(before, self._merged(before, own), shard or before.shard)
+        self._job.cache.trim()
+        return report_on(own)
+
+    def _merged(
+        self, before: Manifest, own: list[tuple[StoredPost, list[CardResult]]]
+    ) -> list[tuple[StoredPost, list[CardResult]]]:
+        current = [pair for pair in own if self._export.still_has(pair[0])]
+        replaced = {id_key(post.id) for post, _ in current}
+        others = self._still_existing([post for post in before.posts if id_key(post.id) not in replaced])
+        # The settings or the baselines may have changed since they were exported. If not, the cache has the answers.
+        checker = Checker(self._job.project, self._job.cache)
+        rechecked = [(post, results) for post, results, _ in checker.recheck(self._export.out, others, jobs=1)]
+        if not rechecked:
+            return current
+        earlier = {post.id: number for number, post in enumerate(before.posts)}
+
+        def position(post: StoredPost) -> tuple[tuple[str, ...], int]:
+            return Path(post.source).parts, self._order.get(post.id, earlier.get(post.id, len(earlier)))
+
+        return sorted([*current, *rechecked], key=lambda pair: position(pair[0]))
+
+    def _still_existing(self, posts: list[StoredPost]) -> list[StoredPost]:
+        """A deck is read again before its post is dropped, since another run may have seen a later version of it."""
+        project = self._job.project
+        doubted = {post.id for post in posts if post.from_deck and (post.bad or post.id not in self._order)}
+        paths = dict.fromkeys(project.root / post.source for post in posts if post.id in doubted)
+        found = decks.load([path for path in paths if path.is_file()], project)
+        ids = {post.id for post in found}
+        unreadable = {post.source for post in found if isinstance(post, BadPost) and post.whole_file}
+
+        def exists(post: StoredPost) -> bool:
+            if post.bad and post.bad.whole_file:
+                return post.source in unreadable
+            return post.id not in doubted or post.id in ids or post.source in unreadable
+
+        return [post for post in posts if exists(post)]
+
+    def _write(
+        self, before: Manifest, posts: list[tuple[StoredPost, list[CardResult]]], shard: tuple[int, int] | None
+    ) -> None:
+        export, report = self._export, report_on(posts)
+        stored = tuple(post for post, _ in posts)
+        report_file, views = export.write_report(report), before.views
+        if report_file != before.report or not views or not files.intact(export.out, *views):
+            read = functools.partial(files.read, export.out)
+            shown = [ShownPost.of(post, results, self._job.project.config, read) for post, results in posts]
+            views = (export.write(PAGE, saved_page(shown, report.notes)),)
+        whole_shard = shard if shard and all(in_shard(post.id, shard) for post in stored) else None
+        export.commit(before, Manifest(posts=stored, report=report_file, views=views, shard=whole_shard))
+
+
+def report_on(posts: Sequence[tuple[StoredPost, list[CardResult]]]) -> Report:
+    cards = [card for _, results in posts for card in results]
+    documents = [document for post, _ in posts for document in post.documents]
+    return gate.conclude(cards, documents, () if cards else (NO_CARDS,))
