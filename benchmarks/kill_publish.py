@@ -1,6 +1,6 @@
 """Kills `cardgate publish` at random moments, some runs overlapping, and audits what the destinations received.
 
-    python benchmarks/kill_publish.py [--runs 100] [--seed 1]
+    python benchmarks/kill_publish.py [--runs 1000] [--seed 1]
 
 Carousels go to a folder, a bucket, a command and a webhook. It prints its counts as JSON, and exits 1 if a post arrived
 twice or in part, a rejected one arrived, one is neither delivered nor reported as unknown, or anything was left behind.
@@ -31,6 +31,7 @@ from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
 SLIDES = 3
+RUNS_PER_PROJECT = 100
 DESTINATIONS = ("site", "bucket", "poster", "hook")
 TEMPLATE = """<meta name="card-size" content="400x300">
 <body style="margin:40px;background:#fff;color:#111;font:28px sans-serif;white-space:nowrap">{{ title }}</body>"""
@@ -216,14 +217,20 @@ def measure(trial: Trial, runs: int, seed: int) -> dict[str, Any]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=100)
+    parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     logging.getLogger("werkzeug").disabled = True
-    with tempfile.TemporaryDirectory() as folder:
-        result = measure(Trial(Path(folder)), arguments.runs, arguments.seed)
-    print(json.dumps(result, indent=2))
-    return bool(result["faults"])
+    counts: Counter[str] = Counter()
+    faults = []
+    for done in range(0, arguments.runs, RUNS_PER_PROJECT):
+        with tempfile.TemporaryDirectory() as folder:
+            result = measure(Trial(Path(folder)), min(RUNS_PER_PROJECT, arguments.runs - done), arguments.seed + done)
+        faults += result.pop("faults")
+        counts.update(result)
+        print(f"{counts['killed']} killed, {len(faults)} faults", file=sys.stderr)
+    print(json.dumps({**counts, "faults": faults}, indent=2))
+    return bool(faults)
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ class Session:
     ) -> Report:
         # With no folder to export to, nothing is written at all.
         job = Job(project, size=size, selector=selector, write_cache=bool(out))
-        export = run.Run(self._engine, job, project.out(out), known=()) if out else None
+        export = run.Batch(self._engine, job, project.out(out), known=()) if out else None
         gated = self._engine.submit(post, job).result()
         if export:
             export.add(gated)

@@ -50,6 +50,8 @@ class Checker:
         if not capture:
             reason = stored.failure or "it has no evidence. Render it again."
             return Checked(CheckedCard(gate.unverified(card, "capture", reason)))
+        if capture.image.bytes > files.MAX_FILE_BYTES:
+            return _unmeasured(stored, capture, "its image is over the limit of 25 MB. Use JPEG, or a smaller size.")
         limits, standards = self._config.limits(card.template), self.baselines.standards_for(card)
         key = Cache.key(stored, limits, _described(standards)) if self._cache else ""
         if self._cache and self._trust_cache and (kept := self._cache.get(key, Checked)):

@@ -1,6 +1,7 @@
 """A post in, a verdict out: render, capture, measure, check, decide."""
 
 import asyncio
+import functools
 import re
 import threading
 from collections.abc import Callable, Coroutine, Iterator, Sequence
@@ -13,7 +14,7 @@ from msgspec.structs import replace
 
 from cardgate import gate
 from cardgate.capture.assets import Assets
-from cardgate.capture.machine import find_machine
+from cardgate.capture.machine import Machine, find_machine
 from cardgate.capture.pool import BrowserPool
 from cardgate.capture.recipe import Recipe
 from cardgate.checker import Checked, Checker
@@ -51,9 +52,12 @@ class Job:
         self.project = project
         self.renderer = Renderer(project, size=size, selector=selector)
         self.assets = Assets(project)
-        self.machine = find_machine(project)
         self.cache = Cache(project.located(settings.folder), settings.megabytes, read_only=not write_cache)
         self.checker = Checker(project, self.cache, trust_cache=trust_verdicts)
+
+    @functools.cached_property
+    def machine(self) -> Machine:
+        return find_machine(self.project)
 
 
 class GatedPost(Struct, frozen=True):
@@ -180,9 +184,9 @@ class Engine:
 
     async def _capture(self, recipe: Recipe, job: Job) -> PackedEvidence:
         """The cache's, if nothing that went into it has changed. Which assets a card loads is known only afterwards."""
-        key = Cache.key(job.machine.state, recipe.inputs())
+        key = Cache.key(job.machine.state, recipe.inputs(job.project.now().date()))
         kept = job.cache.get(key, PackedEvidence)
-        if kept and all(job.assets.unchanged(recipe.page, asset) for asset in kept.assets):
+        if kept and await job.assets.unchanged(recipe.page, kept.assets):
             return kept
         evidence = PackedEvidence.of(
             await self._pool.capture(recipe, job.machine, job.assets, job.project.config.deadline)

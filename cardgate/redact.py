@@ -1,9 +1,11 @@
 """Keeps secrets out of anything that is written down."""
 
+import functools
+import html
 import os
 import re
 from collections.abc import Iterable
-from urllib.parse import quote, quote_plus, unquote
+from urllib.parse import unquote
 
 from cardgate.model.errors import RefusedError
 
@@ -39,7 +41,7 @@ def redact(text: str) -> str:
 def redact_output(text: str, secrets: Iterable[str]) -> str:
     """For what a program or server said: also without the known `secrets`, and anything labelled as one."""
     if known := sorted(filter(None, secrets), key=len, reverse=True):
-        text = re.sub("|".join(map(re.escape, known)), REDACTED, text)
+        text = re.sub("|".join("".join(map(_any_spelling, secret)) for secret in known), REDACTED, text)
     return _ASSIGNMENT.sub(rf"\1{REDACTED}", _BEARER.sub(rf"\1{REDACTED}", redact(text)))
 
 
@@ -55,17 +57,9 @@ class Secrets:
         # A server or a script may repeat just the token from a URL or a header: a long part, or one with a digit.
         parts = {part for value in values for part in re.split(r"[/?&=:@\s]", value)}
         values |= {part for part in parts if len(part) >= 16 or re.search(r"\d[^\d.]|[^\d.]\d", part)}
-        self._values = {
-            spelling
-            for value in values
-            if len(value) >= _SHORTEST or value in (os.environ.get(name) for name in named)
-            for spelling in (
-                value,
-                quote(value, safe="", errors="replace"),
-                quote_plus(value, errors="replace"),
-                unquote(value),
-            )
-        }
+        given = {os.environ.get(name) for name in named}
+        kept = {value for value in values if len(value) >= _SHORTEST or value in given}
+        self._values = kept | set(map(unquote, kept))
 
     def fill(self, setting: str) -> str:
         for name in _VARIABLE.findall(setting):
@@ -81,6 +75,17 @@ class Secrets:
         printable = re.sub(r"\x1b\[[\d;]*[a-zA-Z]|[\x00-\x08\x0e-\x1f\x7f-\x9f]", "", output)
         line = " ".join(self.hide(printable).split())
         return line if len(line) <= _QUOTED_CHARACTERS else "…" + line[-_QUOTED_CHARACTERS:]
+
+
+@functools.cache
+def _any_spelling(character: str) -> str:
+    """A pattern for one character of a secret, however JSON, a URL or HTML may have escaped it, once or more."""
+    if character.isascii() and character.isalnum():
+        return character
+    code = ord(character)
+    in_url = "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace"))
+    escaped = [rf"\\{{1,7}}u{code:04x}", in_url, f"&#0*{code};", f"&#x0*{code:x};", re.escape(html.escape(character))]
+    return rf"(?:(?i:{'|'.join(escaped)})|\\{{0,7}}{re.escape(character)}{'|[+]' * (character == ' ')})"
 
 
 def _redact_url(url: re.Match[str]) -> str:

@@ -13,13 +13,15 @@ from cardgate import decks, gate
 from cardgate.checker import Checker
 from cardgate.config import Project
 from cardgate.engine import Engine, GatedPost, Job
+from cardgate.intent import load_posts
 from cardgate.model.cards import BadPost, Post, id_key
+from cardgate.model.errors import UnverifiedError
 from cardgate.model.results import CardResult, Report
-from cardgate.publish import destinations, schedule
+from cardgate.publish import backlog, destinations, schedule
 from cardgate.report.page import ShownPost, saved_page
 from cardgate.store import files
 from cardgate.store.export import PAGE, Export
-from cardgate.store.manifest import Manifest, StoredPost, in_shard
+from cardgate.store.manifest import Manifest, StoredPost, in_shard, read_manifest
 
 Progress: TypeAlias = Callable[[int, int], None]  # posts done, posts in all
 
@@ -43,21 +45,24 @@ def render(
     project: Project, paths: list[Path] | None, options: RunOptions, until: str = "", progress: Progress | None = None
 ) -> Report:
     """The `render` command. Its report is on the posts that it was asked for alone."""
-    posts = decks.load(project.sources(paths), project)
+    job = options.job(project)
+    posts = load_posts(project, paths, job.renderer)
     wanted = schedule.until(posts, project, until) if until else posts
     wanted = [post for post in wanted if not options.shard or in_shard(post.id, options.shard)]
     with Engine(options.jobs) as engine:
-        run = Run(engine, options.job(project), options.out, posts)
-        for _ in run.gate(wanted, progress=progress):
-            pass
-        return run.finish(options.shard)
+        batch = Batch(engine, job, options.out, posts)
+        batch.gate_all(wanted, progress)
+        report = batch.finish(options.shard)
+    return replace(report, notes=(*report.notes, *(batch.holds[post.id] for post in wanted if post.id in batch.holds)))
 
 
-class Run:
+class Batch:
     def __init__(self, engine: Engine, job: Job, out: Path, known: Sequence[Post | BadPost]) -> None:
         """`known` is every post of the decks that the command read, in order, whether or not it will gate them."""
         destinations.configured(job.project)  # a slip there is better found today than when a post is due
         self._engine, self._job, self._export = engine, job, Export(out)
+        self.holds: dict[str, str] = {}  # by post, once the batch has finished
+        self._known = known
         self._order = {post.id: number for number, post in enumerate(known)}
         self._done: dict[str, tuple[StoredPost, list[CardResult]]] = {}
 
@@ -80,6 +85,10 @@ class Run:
                 progress(self.done, len(posts))
             yield gated
 
+    def gate_all(self, posts: Sequence[Post | BadPost], progress: Progress | None = None) -> None:
+        for _ in self.gate(posts, progress=progress):
+            pass
+
     def add(self, gated: GatedPost) -> None:
         post = replace(gated.stored, from_deck=gated.stored.id in self._order)
         self._export.add(post, gated.contents)
@@ -90,7 +99,12 @@ class Run:
         own = sorted(self._done.values(), key=lambda pair: self._order.get(pair[0].id, 0))
         with self._export.locked():
             before = self._export.manifest()
-            self._write(before, self._merged(before, own), shard or before.shard)
+            self.holds = backlog.holds(self._job.project, self._known) if self._known else {}
+            posts = [
+                (replace(post, hold=self.holds.get(post.id, "")) if post.id in self._order else post, results)
+                for post, results in self._merged(before, own)
+            ]
+            self._write(before, posts, shard or before.shard)
         self._job.cache.trim()
         return report_on(own)
 
@@ -134,12 +148,20 @@ class Run:
         export, report = self._export, report_on(posts)
         stored = tuple(post for post, _ in posts)
         report_file, views = export.write_report(report), before.views
-        if report_file != before.report or not views or not files.intact(export.out, *views):
+        if (report_file, stored) != (before.report, before.posts) or not views or not files.intact(export.out, *views):
             read = functools.partial(files.read, export.out)
             shown = [ShownPost.of(post, results, self._job.project.config, read) for post, results in posts]
             views = (export.write(PAGE, saved_page(shown, report.notes)),)
         whole_shard = shard if shard and all(in_shard(post.id, shard) for post in stored) else None
         export.commit(before, Manifest(posts=stored, report=report_file, views=views, shard=whole_shard))
+
+
+def exported_holds(out: Path) -> dict[str, str]:
+    """What the page in an output folder says of each of its posts."""
+    try:
+        return {post.id: post.hold for post in read_manifest(out).posts}
+    except UnverifiedError:
+        return {}
 
 
 def report_on(posts: Sequence[tuple[StoredPost, list[CardResult]]]) -> Report:

@@ -1,5 +1,6 @@
 """The starter project: its templates, sample cards and config, and how `init` copies them."""
 
+import functools
 import os
 import shutil
 from pathlib import Path
@@ -11,6 +12,7 @@ _PACKAGED = Path(__file__).parent / "starter_files"
 # A wheel carries the files inside the package; a checkout has them at its top.
 STARTER = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parent.parent
 
+_LARGEST_SAMPLE = 10_000  # bytes
 _IGNORED = "out/\n.cardgate/\n"
 
 
@@ -38,6 +40,23 @@ def init(folder: Path) -> tuple[list[Path], list[Path]]:
     except OSError as error:
         raise UsageError(f"{error.filename} could not be written: {error.strerror}. Choose another folder.") from None
     return written, kept
+
+
+def is_sample(deck: Path) -> bool:
+    """Whether a file is one of the starter's decks, with nothing changed but its spacing."""
+    try:
+        return (
+            deck.suffix == ".yaml"
+            and deck.stat().st_size < _LARGEST_SAMPLE
+            and tuple(deck.read_bytes().split()) in _samples()
+        )
+    except OSError:
+        return False
+
+
+@functools.cache
+def _samples() -> set[tuple[bytes, ...]]:
+    return {tuple(deck.read_bytes().split()) for deck in (STARTER / "cards").glob("*.yaml")}
 
 
 def _refuse_inside_cards(folder: Path) -> None:

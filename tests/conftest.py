@@ -4,6 +4,14 @@ import pytest
 from command import run_cardgate
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_state_folder(tmp_path_factory):
+    """Spare ledgers stay out of the home folder of whoever runs the tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture
 def cardgate(tmp_path):
     """Runs the command in an empty folder."""

@@ -1,10 +1,12 @@
 """Answers a card's requests: from its own folders, or from the remote cache."""
 
+import asyncio
 import functools
 import io
 import mimetypes
 import re
 import stat
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote, unquote, urlsplit
 from xml.parsers import expat
@@ -17,7 +19,7 @@ from cardgate.config import Project
 from cardgate.model.cards import Page
 from cardgate.model.errors import InputError
 from cardgate.model.evidence import LoadedAsset
-from cardgate.redact import redact
+from cardgate.redact import REDACTED, redact
 from cardgate.store.files import MAX_FILE_BYTES, sha256
 
 DOMAIN = "card.localhost"
@@ -36,6 +38,7 @@ class Asset(Struct, frozen=True):
     sha256: str
     problem: str = ""  # why the card cannot use it
     moved_to: str = ""  # where redirects ended, which is what the URLs inside it are relative to
+    stale: str = ""  # why it is only an old copy
 
 
 def address(page: Page) -> str:
@@ -57,6 +60,7 @@ class Assets:
 
     def get(self, page: Page, url: str, kind: str) -> Asset:
         """`url` is as `short_url` gives it. Blocks while a remote file downloads."""
+        stale = ""
         try:
             if url.startswith("/"):
                 path = _locate(page, url)
@@ -66,7 +70,7 @@ class Assets:
                 fetched = self.remote.get(url, kind)
                 if kind in ("stylesheet", "script") and fetched.url != url and "<" not in fetched.url:
                     return Asset(b"", "", sha256(fetched.body), moved_to=fetched.url)
-                body, content_type = fetched.body, fetched.content_type
+                body, content_type, stale = fetched.body, fetched.content_type, fetched.stale
         except InputError as error:
             return Asset(b"", "", "", str(error))
         except OSError as error:
@@ -75,21 +79,36 @@ class Assets:
         problem = _problem(body, digest, content_type, kind)
         if problem and not url.startswith("/"):
             self.remote.forget(url)
-        return Asset(*((body, content_type) if problem else _steadied(body, content_type, kind)), digest, problem)
+        return Asset(
+            *((body, content_type) if problem else _steadied(body, content_type, kind)), digest, problem, stale=stale
+        )
 
-    def unchanged(self, page: Page, loaded: LoadedAsset) -> bool:
-        if not loaded.url.startswith("/"):
-            fetched = self.remote.cached(loaded.url)
-            return fetched is not None and sha256(fetched.body) == loaded.sha256
+    async def unchanged(self, page: Page, loaded: Sequence[LoadedAsset]) -> bool:
+        if not all(_same_file(page, each) for each in loaded if each.url.startswith("/")):
+            return False
+        remote = [asyncio.to_thread(self._same_remote, each) for each in loaded if not each.url.startswith("/")]
+        return all(await asyncio.gather(*remote))
+
+    def _same_remote(self, loaded: LoadedAsset) -> bool:
+        if not loaded.sha256 or REDACTED in loaded.url:  # it failed, or its address was not kept whole
+            return False
         try:
-            path = _locate(page, loaded.url)
-            return _file_digest(path, _identity(path)) == loaded.sha256
-        except (InputError, OSError):
-            return not loaded.sha256
+            fetched = self.remote.get(loaded.url, loaded.kind)
+        except InputError:
+            return False
+        return not fetched.stale and sha256(fetched.body) == loaded.sha256
+
+
+def _same_file(page: Page, loaded: LoadedAsset) -> bool:
+    try:
+        path = _locate(page, loaded.url)
+        return _file_digest(path, _identity(path)) == loaded.sha256
+    except (InputError, OSError):
+        return not loaded.sha256
 
 
 def describe(url: str, kind: str, asset: Asset) -> LoadedAsset:
-    return LoadedAsset(redact(url), kind, asset.sha256)
+    return LoadedAsset(redact(url), kind, "" if asset.stale else asset.sha256)
 
 
 def _locate(page: Page, url: str) -> Path:

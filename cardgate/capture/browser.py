@@ -117,7 +117,7 @@ class Browser:
             return self._running
 
     async def _launch(self) -> tuple[Connection, Environment]:
-        self._process = self._process or BrowserProcess(self._binary)
+        self._process = self._process or BrowserProcess(self._binary, self._machine.timezone)
         connection = await Connection.over(self._process.channel)
         try:
             async with asyncio.timeout(_LAUNCH_SECONDS):

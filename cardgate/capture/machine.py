@@ -62,12 +62,18 @@ class Machine:
     browser: Path | None
     problem: str  # why there is no browser
     fonts: str  # the same on machines with the same fonts; baselines keep it
-    state: str  # changes whenever a font, a rule for choosing fonts, or the browser does
+    timezone: str  # that a card's scripts see; empty for the machine's own
+    state: str  # changes whenever a font, a rule for choosing fonts, the time zone or the browser does
 
 
 def find_machine(project: Project) -> Machine:
     """Looks again only every few seconds, since a warm engine may be asked many times in each."""
-    return _machine(os.environ.get(SETTING) or project.config.browser, project.root, time.monotonic() // _FRESH_SECONDS)
+    return _machine(
+        os.environ.get(SETTING) or project.config.browser,
+        project.root,
+        str(project.zone or ""),
+        time.monotonic() // _FRESH_SECONDS,
+    )
 
 
 def find_browser(configured: str, root: Path) -> Path:
@@ -85,11 +91,11 @@ def find_browser(configured: str, root: Path) -> Path:
 
 
 @functools.lru_cache(8)
-def _machine(configured: str, root: Path, _period: float) -> Machine:
+def _machine(configured: str, root: Path, timezone: str, _period: float) -> Machine:
     try:
         browser = find_browser(configured, root)
     except UnverifiedError as error:
-        return Machine(None, str(error), "", "")
+        return Machine(None, str(error), "", "", "")
     search = os.pathsep.join([*os.get_exec_path(), *_PLACES])
     asking = [
         subprocess.Popen([tool, *arguments], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
@@ -101,8 +107,9 @@ def _machine(configured: str, root: Path, _period: float) -> Machine:
     answers = os.fsdecode(b"".join(tool.communicate()[0] for tool in asking))
     seen = re.findall(r"^(?:\+ )?(/.*?)(?:: .*)?$", answers, re.MULTILINE)
     # A snap or a macOS bundle updates behind a launcher that may not change.
-    paths = sorted({*installed, *seen, str(browser), str(browser.parent.parent), "/snap/chromium"})
-    return Machine(browser, "", sha256(repr(fonts).encode()), sha256(repr(list(map(_identity, paths))).encode()))
+    paths = sorted({*installed, *seen, str(browser), str(browser.parent.parent), "/snap/chromium", "/etc/localtime"})
+    state = timezone or os.environ.get("TZ"), list(map(_identity, paths))
+    return Machine(browser, "", sha256(repr(fonts).encode()), timezone, sha256(repr(state).encode()))
 
 
 def _files(folder: str) -> list[str]:

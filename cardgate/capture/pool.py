@@ -52,7 +52,7 @@ class BrowserPool:
         browsers = [each for each in self._browsers if each.suits(machine)]
         wanted = min(self.tabs // _TABS_PER_BROWSER, 1 + self._captures // _CAPTURES_PER_LAUNCH)
         if len(browsers) < wanted and all(each.busy for each in browsers):
-            process = BrowserProcess(machine.browser)
+            process = BrowserProcess(machine.browser, machine.timezone)
             from cardgate.capture.browser import Browser  # the protocol's bindings load while the browser starts
 
             browsers.append(Browser(machine, process))

@@ -60,8 +60,8 @@ _CLAIM_SECONDS = 5  # between making a profile and locking it
 class BrowserProcess:
     """The browser ends by itself when `channel` closes, so even a killed cardgate leaves none behind."""
 
-    def __init__(self, binary: Path) -> None:
-        self.binary = binary
+    def __init__(self, binary: Path, timezone: str) -> None:
+        self.binary, self._timezone = binary, timezone
         try:
             self._start()
         except OSError as error:
@@ -90,6 +90,8 @@ class BrowserProcess:
         if Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").total < _SMALL_SHARED_MEMORY:
             arguments.append("--disable-dev-shm-usage")
         environment = {"PATH": os.defpath, **os.environ, "TMPDIR": str(self._profile)}
+        if self._timezone:
+            environment["TZ"] = self._timezone
         if not os.access(environment.get("HOME", ""), os.W_OK):
             environment["HOME"] = str(self._profile)
         actions = [

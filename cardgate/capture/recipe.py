@@ -34,11 +34,11 @@ class Recipe(Struct, frozen=True):
         splits = bool(page.selector) and page.card.count == 1
         return cls(page, _marked(page), scripted, config.template(page.card.template).allow, masks, describe, splits)
 
-    def inputs(self) -> object:
+    def inputs(self, today: datetime.date) -> object:
         """All that decides the evidence, but for the machine and the assets."""
         page, card = self.page, self.page.card
         picture = (card.size, self.match, card.target.format, card.target.max_bytes)
-        day = datetime.date.today() if self.scripted else None  # a script can read the clock
+        day = today if self.scripted else None  # a script can read the clock
         source = (self.html, page.selector, page.sized, page.steps, page.folders, page.roots)
         return day, picture, source, self.allow, self.masks, self.describe
 

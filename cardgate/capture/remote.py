@@ -1,5 +1,6 @@
-"""A URL in, its bytes out: from the cache, or fetched once from an allowed host."""
+"""A URL in, its bytes out: from the cache while HTTP says that they are fresh, or else from an allowed host."""
 
+import math
 import re
 import threading
 import time
@@ -12,7 +13,9 @@ from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from cardgate.capture.freshness import seconds_fresh
 from cardgate.config import CONFIG_FILE, AssetSettings
 from cardgate.model.errors import InputError, UnverifiedError, UsageError
 from cardgate.redact import redact
@@ -43,7 +46,8 @@ DEFAULT_HOSTS = (
     "d3js.org",
 )
 
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
+_STEADY_KINDS = ("font", "stylesheet", "script")  # an old copy of one says nothing untrue
 _MAX_REDIRECTS = 5
 _RETRY_SECONDS = 30  # a dead host is not waited for by every card, yet a preview recovers
 _MAX_ENTRY_BYTES = files.MAX_FILE_BYTES + 100_000
@@ -63,6 +67,7 @@ class Fetched(Struct, frozen=True):
     body: bytes
     content_type: str
     url: str = ""  # where the redirects ended; a stylesheet's relative URLs start from here
+    stale: str = ""  # why this picture or data could not be confirmed as current
 
 
 class _Entry(Struct, frozen=True):
@@ -71,6 +76,14 @@ class _Entry(Struct, frozen=True):
     content_type: str
     body: bytes
     hops: tuple[str, ...]  # each redirect's target, redacted
+    # The first format had none of these, so its entries are stale.
+    fresh_until: float = 0
+    etag: str = ""
+    last_modified: str = ""
+
+
+class _Unreachable(InputError):
+    """The host gave no answer about the file, so the cache's copy may still be right."""
 
 
 class RemoteAssets:
@@ -81,44 +94,25 @@ class RemoteAssets:
         self._folder = root / settings.cache
         self._hosts = {*DEFAULT_HOSTS, *map(_configured_host, settings.hosts)}
         self._lock = threading.Lock()
-        # Fetches under way, those that failed, and those that the cache could not hold.
-        self._fetches: dict[str, Future[Fetched]] = {}
+        self._fetches: dict[str, Future[Fetched | None]] = {}
         self._retry_at: dict[str, float] = {}
-
-    def cached(self, url: str, kind: str = "other") -> Fetched | None:
-        """The stored copy, if it is whole and of this kind, and its hosts are still allowed."""
-        url = url.partition("#")[0]
-        try:
-            self._check_host(url, url)
-            entry = msgspec.msgpack.decode(files.read(self._folder, _entry_name(url), _MAX_ENTRY_BYTES), type=_Entry)
-            for hop in entry.hops:
-                self._check_host(hop, url)
-        except (InputError, UnverifiedError, msgspec.DecodeError):
-            return None
-        if entry.version != _CACHE_VERSION or entry.sha256 != files.sha256(entry.body):
-            return None
-        fetched = Fetched(entry.body, entry.content_type, entry.hops[-1] if entry.hops else url)
-        return None if _mismatch(fetched, kind) else fetched
+        self._silent_until: dict[str, float] = {}  # by host, once it has let a request time out
 
     def get(self, url: str, kind: str = "other") -> Fetched:
         """Blocks for at most the timeout. `kind` is "font", "stylesheet", "script", "image" or "other"."""
         url = url.partition("#")[0]
         self._check_host(url, url)
-        if fetched := self.cached(url, kind):
-            return fetched
-        fetch = self._shared_fetch(url, kind)
-        if not wait([fetch], self._timeout).done:
-            with suppress(InvalidStateError):
-                fetch.set_exception(self._too_slow(url))
+        entry = self._entry(url, kind)
+        if entry and entry.fresh_until > time.time():
+            return _fetched(url, entry)
         try:
-            fetched = fetch.result()
-            if problem := _mismatch(fetched, kind):
-                raise _failure(url, problem)
-        except InputError:
-            with self._lock:
-                self._retry_at.setdefault(url, time.monotonic() + _RETRY_SECONDS)
-            raise
-        return fetched
+            if entry and self._silent_until.get(_host(url), 0) > time.monotonic():
+                raise self._too_slow(url)
+            return self._ask_host(url, kind)
+        except _Unreachable as error:
+            if not entry:
+                raise
+            return replace(_fetched(url, entry), stale="" if kind in _STEADY_KINDS else str(error))
 
     def forget(self, url: str) -> None:
         """Drop a copy that the browser could not decode, so that it is fetched again."""
@@ -127,56 +121,97 @@ class RemoteAssets:
             self._fetches.pop(url, None)
             (self._folder / _entry_name(url)).unlink()
 
-    def _shared_fetch(self, url: str, kind: str) -> Future[Fetched]:
+    def _entry(self, url: str, kind: str) -> _Entry | None:
+        """The stored copy, fresh or not, if it is whole and of this kind, and its hosts are still allowed."""
+        try:
+            entry = msgspec.msgpack.decode(files.read(self._folder, _entry_name(url), _MAX_ENTRY_BYTES), type=_Entry)
+            for hop in entry.hops:
+                self._check_host(hop, url)
+        except (InputError, UnverifiedError, msgspec.DecodeError):
+            return None
+        whole = entry.version <= _CACHE_VERSION and entry.sha256 == files.sha256(entry.body)
+        return entry if whole and not _mismatch(_fetched(url, entry), kind) else None
+
+    def _ask_host(self, url: str, kind: str) -> Fetched:
+        """However many cards want a file, its host is asked once in a run."""
         with self._lock:
-            if url not in self._fetches or (url in self._retry_at and self._retry_at[url] < time.monotonic()):
+            if url not in self._fetches or self._retry_at.get(url, math.inf) < time.monotonic():
                 self._retry_at.pop(url, None)
                 self._fetches[url] = Future()
                 # In a thread of its own, not even a stalled name look-up outlasts the timeout.
                 threading.Thread(target=self._fetch, args=(url, kind, self._fetches[url]), daemon=True).start()
-            return self._fetches[url]
+            fetch = self._fetches[url]
+        if not wait([fetch], self._timeout).done:
+            self._silent_until[_host(url)] = time.monotonic() + _RETRY_SECONDS
+            with suppress(InvalidStateError):
+                fetch.set_exception(self._too_slow(url))
+        try:
+            fetched = fetch.result()
+            if fetched is None and (entry := self._entry(url, kind)):
+                fetched = _fetched(url, entry)
+            if problem := _mismatch(fetched, kind) if fetched else "has gone from the cache. Run it again.":
+                raise _failure(url, problem)
+        except InputError:
+            with self._lock:
+                self._retry_at.setdefault(url, time.monotonic() + _RETRY_SECONDS)
+            raise
+        assert fetched
+        return fetched
 
-    def _fetch(self, url: str, kind: str, fetch: Future[Fetched]) -> None:
+    def _fetch(self, url: str, kind: str, fetch: Future[Fetched | None]) -> None:
+        """The answer is None if it is now in the cache, so that a run's photos do not pile up in memory."""
         with suppress(InvalidStateError):  # the callers gave up waiting
             try:
-                # Another thread may have stored it since the caller looked.
-                fetched = self.cached(url, kind)
-                stored = fetched is not None
-                if fetched is None:
-                    fetched, hops = self._download(url, fetch)
-                    stored = not _mismatch(fetched, kind) and self._store(url, fetched, hops)
-                if stored:
-                    with self._lock:
-                        self._fetches.pop(url, None)
+                entry, final_url, may_store = self._download(url, self._entry(url, kind), fetch)
+                fetched = Fetched(entry.body, entry.content_type, final_url)
+                stored = may_store and not _mismatch(fetched, kind) and self._store(url, entry)
             except Exception as error:
                 fetch.set_exception(error)
             else:
-                fetch.set_result(fetched)
+                fetch.set_result(None if stored and final_url == _fetched(url, entry).url else fetched)
 
-    def _download(self, url: str, fetch: Future[Fetched]) -> tuple[Fetched, tuple[str, ...]]:
-        import httpx
+    def _download(self, url: str, known: _Entry | None, fetch: Future[Fetched | None]) -> tuple[_Entry, str, bool]:
+        """The file, the address where the redirects ended, and whether it may be kept."""
+        import httpx  # slow to load, and most runs fetch nothing
 
         hops: list[str] = []
-        target = url
+        target, lifetime = url, math.inf
         try:
             with httpx.Client(headers=_HEADERS, timeout=self._timeout, verify=_trust()) as client:
                 while len(hops) <= _MAX_REDIRECTS:
-                    with client.stream("GET", target) as response:
+                    same = known if known and known.hops == tuple(hops) else None
+                    asked = {"If-None-Match": same.etag, "If-Modified-Since": same.last_modified} if same else {}
+                    with client.stream(
+                        "GET", target, headers={name: text for name, text in asked.items() if text}
+                    ) as response:
+                        headers = response.headers
+                        lifetime = min(lifetime, seconds_fresh(response.status_code, headers))
                         if response.next_request is None:
-                            body = _body(url, response, fetch)
-                            return Fetched(body, response.headers.get("content-type", "")[:200], target), tuple(hops)
+                            if not same or response.status_code != 304:
+                                body = _body(url, response, fetch)
+                                same = _Entry(
+                                    0,
+                                    files.sha256(body),
+                                    headers.get("content-type", "")[:200],
+                                    body,
+                                    tuple(hops),
+                                    0,
+                                    headers.get("etag", ""),
+                                    headers.get("last-modified", ""),
+                                )
+                            entry = replace(same, version=_CACHE_VERSION, fresh_until=time.time() + lifetime)
+                            return entry, target, "no-store" not in headers.get("cache-control", "").lower()
                         target = str(response.next_request.url)
                     self._check_host(target, url)
                     hops.append(redact(target))
         except httpx.TimeoutException:
             raise self._too_slow(url) from None
         except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, ImportError) as error:
-            cure = "Check the address and the network; once fetched, it is kept for offline runs."
-            raise _failure(url, f"could not be fetched: {str(error).rstrip('.')}. {cure}") from None
+            problem = f"could not be fetched: {str(error).rstrip('.')}. Check the address and the network."
+            raise _failure(url, problem, _Unreachable) from None
         raise _failure(url, f"redirects more than {_MAX_REDIRECTS} times. Use the file's final address.")
 
-    def _store(self, url: str, fetched: Fetched, hops: tuple[str, ...]) -> bool:
-        entry = _Entry(_CACHE_VERSION, files.sha256(fetched.body), fetched.content_type, fetched.body, hops)
+    def _store(self, url: str, entry: _Entry) -> bool:
         try:
             files.write(self._folder, _entry_name(url), msgspec.msgpack.encode(entry))
         except UnverifiedError:
@@ -195,7 +230,9 @@ class RemoteAssets:
             raise _failure(url, f"{verb} {host}, which is not an allowed host. {cure}")
 
     def _too_slow(self, url: str) -> InputError:
-        return _failure(url, f"did not arrive within {self._timeout:g} s. Try again, or raise timeout under [assets].")
+        return _failure(
+            url, f"did not arrive within {self._timeout:g} s. Try again, or raise timeout under [assets].", _Unreachable
+        )
 
 
 def _host(url: str) -> str:
@@ -218,9 +255,12 @@ def _configured_host(typed: str) -> str:
         raise UsageError(redact(f"{CONFIG_FILE}: {typed} under [assets] hosts is not a host. {cure}")) from None
 
 
-def _body(url: str, response: "httpx.Response", fetch: Future[Fetched]) -> bytes:
+def _body(url: str, response: "httpx.Response", fetch: Future[Fetched | None]) -> bytes:
     if response.status_code != 200:
-        raise _failure(url, f"answered with status {response.status_code}. Check the address, or try again later.")
+        kind = _Unreachable if response.status_code >= 500 or response.status_code == 429 else InputError
+        raise _failure(
+            url, f"answered with status {response.status_code}. Check the address, or try again later.", kind
+        )
     too_large = _failure(url, f"is over {files.MAX_FILE_BYTES // 1_000_000} MB. Use a smaller file.")
     if int(response.headers.get("content-length", 0)) > files.MAX_FILE_BYTES:
         raise too_large
@@ -258,8 +298,12 @@ def _mismatch(fetched: Fetched, kind: str) -> str:
     return "" if fits else f"is not a usable {kind}: the server sent {sent}, perhaps an error page. Check the address."
 
 
-def _failure(url: str, problem: str) -> InputError:
-    return InputError(f"{redact(url)[:300]} {redact(problem)}")
+def _failure(url: str, problem: str, kind: type[InputError] = InputError) -> InputError:
+    return kind(f"{redact(url)[:300]} {redact(problem)}")
+
+
+def _fetched(url: str, entry: _Entry) -> Fetched:
+    return Fetched(entry.body, entry.content_type, entry.hops[-1] if entry.hops else url)
 
 
 def _entry_name(url: str) -> str:

@@ -216,10 +216,10 @@ class Tab:
         asset = await asyncio.to_thread(assets.get, recipe.page, url, kind)
         if kind != "other":
             loaded[url] = describe(url, kind, asset)
-        if asset.problem:
-            refused.append(FailedAsset(kind, url, asset.problem))
+        if asset.problem or asset.stale:
+            refused.append(FailedAsset(kind, url, asset.problem or asset.stale, stale=not asset.problem))
         # Only kinds whose use from the cache is still reported, so that each card's list of assets is whole.
-        keep = kind in ("image", "font") and not asset.problem and loaded is self.assets
+        keep = kind in ("image", "font") and not (asset.problem or asset.stale) and loaded is self.assets
         if keep:
             self._cacheable[url] = loaded[url]
         self._fulfil(request, asset, keep=keep)

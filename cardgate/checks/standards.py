@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from cardgate.checks.check import Undecided
 from cardgate.measure.color import Rgb
-from cardgate.measure.difference import Comparison, decode_with_alpha
+from cardgate.measure.difference import ComparisonRule, decode_with_alpha
 from cardgate.measure.footer import Footer
 from cardgate.measure.pixels import Pixels
 from cardgate.model.cards import Size
@@ -72,7 +72,7 @@ class Expected:
 class Standards(Struct, frozen=True):
     """Each is None when the card is not held to it, and Undecided when it could not be read."""
 
-    comparison: Comparison = Comparison()
+    comparison: ComparisonRule = ComparisonRule()
     brand: Brand = Brand()
     baseline: Expected | Undecided | None = None
     reference: Expected | Undecided | None = None

@@ -16,16 +16,17 @@ _PORT = typer.Option(min=0, max=65535, metavar="N", help="The port, on this mach
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it.")] = Path()) -> None:
     """Write a starter project: config, templates and sample cards."""
     from cardgate import starter
+    from cardgate.config import CONFIG_FILE, Project
+    from cardgate.publish import amend
 
     written, kept = starter.init(folder)
+    if folder / CONFIG_FILE in written:  # a new project is not one that once stood here
+        amend.forget_lost_ledger(Project.find(folder))
     for path in kept:
         typer.echo(f"kept your {path}")
     enter = "" if folder == Path() else f"cd {folder} && "
     typer.echo(f"Wrote {len(written)} files. Next: {enter}cardgate render")
-    typer.echo(
-        "The sample posts in cards/ have no date, so they are due now. "
-        "Delete them before you add a real destination, or `cardgate publish` will send them there."
-    )
+    typer.echo("Until you edit them, the sample posts in cards/ are published only to a folder.")
 
 
 def render(

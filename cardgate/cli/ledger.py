@@ -26,14 +26,14 @@ def list_deliveries(
     form: shared.PlainFormatOption = shared.PlainFormat.TEXT,
 ) -> None:
     """Show what went where, and when."""
-    from cardgate.publish import amend, schedule
+    from cardgate.publish import amend
 
     project = shared.project_of(context)
     deliveries = amend.history(project, post)
     if form is shared.PlainFormat.JSON:
         print_json({"schema_version": _LIST_VERSION, "deliveries": deliveries})
     elif deliveries:
-        echo(*wording.table(deliveries, schedule.zone(project)))
+        echo(*wording.table(deliveries, project.zone))
     else:
         typer.echo(f"The ledger has nothing on {post}." if post else "Nothing has been published yet.")
 

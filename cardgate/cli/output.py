@@ -45,7 +45,8 @@ def print_report(report: Report, form: Format, *, quiet: bool = False) -> None:
 def print_publishing(done: PublishReport, form: Format, *, quiet: bool) -> None:
     if form is Format.JSON:
         extras = msgspec.structs.asdict(done)
-        print_json(msgspec.structs.asdict(extras.pop("report")) | extras)
+        report = msgspec.structs.asdict(extras.pop("report"))
+        print_json(report | extras | {"notes": (*done.report.notes, *done.notes)})
     else:
         if not done.idle:
             print_report(done.report, form, quiet=quiet)

@@ -1,10 +1,13 @@
 """`cardgate.toml` in, frozen settings out. A check or a destination declares its own settings."""
 
+import datetime
 import os
 import tomllib
+import zoneinfo
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
+import chardet
 import msgspec
 from msgspec import Meta, Struct
 
@@ -14,7 +17,7 @@ from cardgate.config.mistakes import explain, misplaced
 from cardgate.config.presets import Preset
 from cardgate.config.publishing import Publishing
 from cardgate.config.score import Scoring
-from cardgate.measure.difference import Comparison
+from cardgate.measure.difference import ComparisonRule
 from cardgate.model.cards import ImageFormat
 from cardgate.model.errors import UsageError
 from cardgate.model.settings import Limits, Section
@@ -60,6 +63,7 @@ class Config(Section, frozen=True):
     format: ImageFormat = "png"
     timezone: str = ""  # empty: the machine's
     date_order: Annotated[str, Meta(pattern="^(dmy|mdy|)$")] = ""
+    encoding: str = ""  # of decks that are not Unicode; empty: told from their letters
     frame: dict[str, str] = {}
     gate: dict[str, Any] = {}  # a `Gate`
     templates: dict[str, TemplateSettings] = {}
@@ -67,10 +71,17 @@ class Config(Section, frozen=True):
     assets: AssetSettings = AssetSettings()
     cache: CacheSettings = CacheSettings()
     brand: Brand = Brand()
-    comparison: Comparison = Comparison()
+    comparison: ComparisonRule = ComparisonRule()
     publish: Publishing = Publishing()
     destinations: dict[str, dict[str, Any]] = {}  # each kind has its own keys
     score: Scoring = Scoring()
+
+    def __post_init__(self) -> None:
+        try:
+            if self.encoding:
+                chardet.detect(b"", include_encodings=[self.encoding])
+        except ValueError:
+            raise ValueError(f'`encoding` "{self.encoding}" is not known. Use a name like "windows-1250"') from None
 
     def template(self, name: str) -> TemplateSettings:
         return self.templates.get(name, TemplateSettings())
@@ -96,9 +107,23 @@ class Project(Struct, frozen=True):
                 return cls(root, _read(root / CONFIG_FILE))
         return cls(folder, Config())
 
+    @property
+    def zone(self) -> datetime.tzinfo | None:
+        """None for the machine's."""
+        name = self.config.timezone
+        try:
+            return zoneinfo.ZoneInfo(name) if name else None
+        except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+            raise UsageError(
+                f'{self.root / CONFIG_FILE}: timezone "{name}" is not known. Use a name like "Europe/Lisbon" or "UTC".'
+            ) from None
+
+    def now(self) -> datetime.datetime:
+        return datetime.datetime.now(datetime.UTC).astimezone(self.zone)
+
     def sources(self, named: list[Path] | None) -> list[Path]:
         """No cards/ folder is no cards, which is unverified. A path that was named must exist."""
-        return named or [folder for folder in [self.root / "cards"] if folder.exists()]
+        return named or [folder for folder in [self.root / "cards"] if os.path.lexists(folder)]
 
     def out(self, named: str | os.PathLike[str] | None) -> Path:
         """Never among the inputs, where it would be read as decks, nor where only passed posts may go."""

@@ -12,7 +12,7 @@ from cardgate.model.errors import did_you_mean
 from cardgate.model.settings import Section
 
 # `format` is a top-level key too, but is as likely to be frame text.
-_TOP_LEVEL = ("browser", "deadline", "timezone", "date_order")
+_TOP_LEVEL = ("browser", "deadline", "timezone", "date_order", "encoding")
 _MOVE_UP = "`{}` is a top-level key. Move it above the first [table] in the file."
 
 

@@ -15,6 +15,11 @@ class Publishing(Section, frozen=True):
     notify_command: tuple[str, ...] = ()
     notify_urls: tuple[str, ...] = ()  # Apprise URLs
     heartbeat: str = ""
+    # Each of these adds to the English words in intent.py.
+    approval_columns: tuple[str, ...] = ()
+    draft_columns: tuple[str, ...] = ()
+    yes_words: tuple[str, ...] = ()
+    no_words: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         check_url("heartbeat", self.heartbeat)

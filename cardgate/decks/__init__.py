@@ -38,13 +38,19 @@ def load(paths: Sequence[Path], project: Project) -> list[Post | BadPost]:
             continue
         dates = DateReader((draft.typed_date for draft in deck), project.config.date_order)
         for draft in deck:
-            place = draft.where("post") if draft.settings or draft.slides else None
+            place = (
+                draft.where("post")
+                if draft.settings.get("post") or (draft.slides and not (draft.fault and len(deck) > 1))
+                else None
+            )
             found.append((build(draft, source, dates, project.config.frame), place))
     return _with_distinct_ids(found)
 
 
 def _read(source: Source) -> list[Draft] | BadPost:
     try:
+        if source.problem:
+            raise InputError(source.problem)
         drafts = _drafts(source)
         if not drafts:
             raise InputError(f"{source.name} has no posts. Add one, or start the file's name with _ to skip it.")

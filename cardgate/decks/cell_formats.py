@@ -4,11 +4,15 @@
 """
 
 import datetime
+import locale
 import operator
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
+
+from babel import Locale, UnknownLocaleError
+from babel.dates import format_date
 
 from cardgate.model.errors import InputError
 
@@ -37,12 +41,15 @@ BUILT_IN = {
     **dict.fromkeys((39, 40, 43), "#,##0.00;(#,##0.00)"),
     42: "$#,##0;$(#,##0)",
     44: "$#,##0.00;$(#,##0.00)",
-    **dict.fromkeys((45, 47), "mm:ss"),
+    45: "mm:ss",
+    47: "mm:ss.0",
     46: "[h]:mm:ss",
 }
 
-_TOKEN = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|general|am/pm|e[+-]|y+|m+|d+|h+|s+|.', re.IGNORECASE | re.DOTALL)
-_TIME_PART = re.compile(r"y+|m+|d+|h+|s+|\[(?:h+|m+|s+)\]", re.IGNORECASE)
+_TOKEN = re.compile(
+    r'"[^"]*"|\[[^\]]*\]|[\\_*].|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|a{3,}|.', re.IGNORECASE | re.DOTALL
+)
+_TIME_PART = re.compile(r"y+|m+|d+|h+|s+|a{3,}|\[(?:h+|m+|s+)\]", re.IGNORECASE)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?\d+(?:\.\d+)?)\]")
 _COMPARE = {
     "<=": operator.le,
@@ -52,25 +59,48 @@ _COMPARE = {
     ">": operator.gt,
     "=": operator.eq,
 }
+_LOCALE = re.compile(r"\[\$[^-\]]*-([\w-]+)")
+_SYSTEM_LOCALES = (0xF400, 0xF800)
+_UNKNOWN_IN_A_DATE = re.compile(r"[a-z]|\[(?:dbnum|natnum|~)", re.IGNORECASE)  # eras, and other calendars and digits
 _DIGITS = ("0", "#", "?")
 _KEPT_DIGITS = 15
 _LONGEST_CODE = 255
 _RETYPE = "Format the cell as Text and type it again."
 
 
-def show(stored: str, code: str, from_1904: bool) -> tuple[str, str]:
-    """The text, and the ISO date if the cell is one."""
+def show(stored: str, code: str, from_1904: bool) -> str:
     try:
         number = _number(stored)
         tokens, signed = _section(number, code[:_LONGEST_CODE])
-        if any(_TIME_PART.fullmatch(token) for token in tokens):
-            day_zero = datetime.datetime(1904, 1, 1) if from_1904 else datetime.datetime(1899, 12, 30)
-            seconds = round(number * 86400)
-            moment = day_zero + datetime.timedelta(seconds=seconds)
-            return _moment(moment, seconds, tokens), moment.date().isoformat()
-        return ("-" if signed and number < 0 else "") + _amount(abs(number), tokens).strip(), ""
+        if _is_moment(tokens):
+            return _moment(number, tokens, from_1904)
+        if any(token.lower() in ("e", "g") or token.lower().startswith("[dbnum") for token in tokens):
+            raise ValueError(code)
+        return ("-" if signed and number < 0 else "") + _amount(abs(number), tokens).strip()
+    except (ArithmeticError, ValueError, LookupError):
+        raise InputError(f"{stored[:30]} cannot be shown in the cell's format, {code[:40]}. {_RETYPE}") from None
+
+
+def iso_date(stored: str, code: str, from_1904: bool) -> str:
+    """With its time of day, if it has one. Empty unless the cell is a date."""
+    try:
+        if float(stored) < 1 or not _is_moment(_sections(code[:_LONGEST_CODE])[0]):
+            return ""
+        return (
+            (_day_zero(from_1904) + datetime.timedelta(seconds=round(float(stored) * 86400)))
+            .isoformat(" ")
+            .removesuffix(" 00:00:00")
+        )
     except (ArithmeticError, ValueError):
-        raise InputError(f"{stored[:30]} cannot be shown in the cell's format. {_RETYPE}") from None
+        return ""
+
+
+def _is_moment(tokens: list[str]) -> bool:
+    return any(_TIME_PART.fullmatch(token) for token in tokens)
+
+
+def _day_zero(from_1904: bool) -> datetime.datetime:
+    return datetime.datetime(1904, 1, 1) if from_1904 else datetime.datetime(1899, 12, 30)
 
 
 def _number(stored: str) -> Decimal:
@@ -130,8 +160,8 @@ def _amount(number: Decimal, tokens: list[str]) -> str:
     before, after = [index for index in places if index < point], [index for index in places if index > point]
     rounded = number.quantize(Decimal(10) ** -len(after), ROUND_HALF_UP, Context(prec=2 * _LONGEST_CODE))
     whole, _, decimals = f"{rounded:f}".partition(".")
-    whole = whole.lstrip("0").zfill(sum(tokens[index] == "0" for index in before))
-    decimals = decimals.rstrip("0").ljust(sum(tokens[index] == "0" for index in after), "0")
+    whole = whole.lstrip("0").zfill(len("".join(tokens[index] for index in before).lstrip("#?")))
+    decimals = decimals.rstrip("0").ljust(len("".join(tokens[index] for index in after).rstrip("#?")), "0")
 
     text = ["" if index in places or index in commas else _literal(token) for index, token in enumerate(tokens)]
     for index, digit in zip(after, decimals, strict=False):
@@ -159,22 +189,52 @@ def _fraction(number: Decimal, code: str) -> str:
     return f"{whole or ''} {rest}/{denominator}" if rest else str(whole)
 
 
-def _moment(moment: datetime.datetime, seconds: int, tokens: list[str]) -> str:
+def _moment(days: Decimal, tokens: list[str], from_1904: bool) -> str:
     codes = [token.lower() for token in tokens]
-    parts = [(index, code.strip("[]")[0]) for index, code in enumerate(codes) if _TIME_PART.fullmatch(code)]
-    units = "".join(unit for _, unit in parts)
+    places = codes.count("0")  # of a second
+    seconds, fraction = divmod(int((days * 86400 * 10**places).to_integral_value(ROUND_HALF_UP)), 10**places)
+    moment, digits = _day_zero(from_1904) + datetime.timedelta(seconds=seconds), iter(str(fraction).zfill(places))
+    parts = {index: code.strip("[]")[0] for index, code in enumerate(codes) if _TIME_PART.fullmatch(code)}
     # An m is minutes after an h or before an s, and otherwise the month.
-    minutes = {parts[found.start()][0] for found in re.finditer("(?<=h)m|m(?=s)", units)}
-    hour = (moment.hour % 12 or 12) if "am/pm" in codes else moment.hour
+    minutes = {list(parts)[found.start()] for found in re.finditer("(?<=h)m|m(?=s)", "".join(parts.values()))}
+    hour = (moment.hour % 12 or 12) if {"am/pm", "a/p"} & set(codes) else moment.hour
     numbers = {"m": moment.month, "d": moment.day, "h": hour, "s": moment.second}
-    words = {"y": "%y", "yy": "%y", "mmm": "%b", "ddd": "%a", "yyy": "%Y", "yyyy": "%Y", "mmmm": "%B", "dddd": "%A"}
-    text = [("AM", "PM")[moment.hour >= 12] if token.lower() == "am/pm" else _literal(token) for token in tokens]
-    for index, unit in parts:
-        code = codes[index]
+    language = _language("".join(tokens))
+
+    def shown(index: int, token: str, code: str) -> str:
+        if code in ("am/pm", "a/p"):
+            return (token if code == "a/p" else token.upper()).split("/")[moment.hour >= 12]
+        if index not in parts:
+            if code != "general" and _UNKNOWN_IN_A_DATE.match(code):
+                raise ValueError(token)
+            return next(digits) if code == "0" else _literal(token)
+        unit = parts[index]
         if code.startswith("["):
-            text[index] = str(seconds // {"h": 3600, "m": 60, "s": 1}[unit]).zfill(len(code) - 2)
-        elif code[:4] in words:
-            text[index] = moment.strftime(words[code[:4]])
-        else:
-            text[index] = str(moment.minute if index in minutes else numbers[unit]).zfill(len(code))
-    return "".join(text)
+            return str(seconds // {"h": 3600, "m": 60, "s": 1}[unit]).zfill(len(code) - 2)
+        if unit == "y":
+            return moment.strftime("%y" if len(code) < 3 else "%Y")
+        if unit in "hs" or len(code) < 3:
+            return str(moment.minute if index in minutes else numbers[unit]).zfill(min(len(code), 2))
+        # Some languages decline a month that stands beside its day.
+        letter = "E" if unit != "m" else "M" if {"d", "dd"} & set(codes) else "L"
+        pattern = letter * min(len(code), 5 if unit == "m" else 4)
+        return format_date(moment, pattern, locale=language or ("ja" if unit == "a" else "en"))
+
+    return "".join(shown(index, token, code) for index, (token, code) in enumerate(zip(tokens, codes, strict=True)))
+
+
+def _language(code: str) -> Locale | None:
+    """The one that a code names, as in [$-407] or [$-de-DE]."""
+    if not (named := _LOCALE.search(code)) or named[1].lower().startswith("x-sys"):
+        return None
+    name = named[1].partition("-x-")[0].replace("-", "_")
+    if re.fullmatch(r"[\da-f]{3,8}", name, re.IGNORECASE):
+        if (number := int(name, 16)) >> 16 & 0xFF > 1 or number >> 24 > 1:  # another calendar, or other digits
+            raise ValueError(code)
+        if number & 0xFFFF in _SYSTEM_LOCALES:
+            return None
+        name = locale.windows_locale[number & 0xFFFF]
+    try:
+        return Locale.parse(name)
+    except UnknownLocaleError:
+        raise ValueError(code) from None

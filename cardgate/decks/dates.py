@@ -13,7 +13,9 @@ class DateReader:
 
     def __init__(self, dates: Iterable[str], date_order: str) -> None:
         self._orders = {date_order} if date_order else set()
-        for typed in set(dates):
+        spellings = {typed.strip() for typed in dates} - {""}
+        self.any_typed = bool(spellings)
+        for typed in spellings:
             readings = date_readings(typed)
             if len(readings) == 1:
                 self._orders |= readings.keys() & {"dmy", "mdy"}
@@ -21,7 +23,9 @@ class DateReader:
     def read(self, typed: str, place: str) -> datetime.date:
         readings = date_readings(typed)
         if not readings:
-            raise InputError(f"{place}: {quoted(typed)} is not a date. Write it like 2027-01-04.")
+            raise InputError(
+                f"{place}: {quoted(typed)} is not a date. Write it like 2027-01-04 or 2027-01-04 21:00, or write now."
+            )
         if len(set(readings.values())) == 1:
             return next(iter(readings.values()))
         if len(self._orders) == 1:

@@ -10,6 +10,7 @@ from cardgate.decks.drafts import SLIDE_KEYS, Draft, DraftSlide, Typed, quoted
 from cardgate.decks.source import Source, as_id
 from cardgate.decks.steps import read_steps
 from cardgate.model.cards import BadPost, Place, Post, Slide, Value, rewritten
+from cardgate.model.dates import split_time
 from cardgate.model.errors import InputError
 
 _YES = ("true", "yes", "y", "on", "1", "x")
@@ -36,13 +37,19 @@ def build(draft: Draft, source: Source, dates: DateReader, default_frame: dict[s
             source=source.name,
             path=source.path,
             root=source.root,
-            slides=tuple(_slide(slide, frame if draft.html is None else {}) for slide in draft.slides),
+            slides=tuple(
+                _slide(slide, frame if draft.html is None else {}, draft.settings.get("caption", ""))
+                for slide in draft.slides
+            ),
             template=_setting(draft, "template").strip(),
             html=draft.html,
             sizes=_sizes(draft.settings.get("size", ""), draft.where("size")),
             date=date,
             caption=_setting(draft, "caption"),
             baseline=_baseline(draft),
+            time=split_time(draft.typed_date)[1],
+            draft=_undated(draft, dates),
+            now=_is_now(draft),
         )
     except InputError as error:
         return BadPost(post_id, source.name, str(error), date)
@@ -53,7 +60,7 @@ def _sizes(value: Value, place: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(size for cell in cells for size in _ONE_SIZE.findall(cell)))
 
 
-def _slide(slide: DraftSlide, frame: dict[str, str]) -> Slide:
+def _slide(slide: DraftSlide, frame: dict[str, str], caption: Value) -> Slide:
     values, place = slide.values, slide.place
     places: dict[str, Place] = {}
 
@@ -62,6 +69,7 @@ def _slide(slide: DraftSlide, frame: dict[str, str]) -> Slide:
             places[field] = text.place
         return str(text)
 
+    rewritten(caption, "caption", note_place)
     framed = frame | _frame(values.get("frame", ""), place)
     return Slide(
         fields={name: rewritten(value, name, note_place) for name, value in values.items() if name not in SLIDE_KEYS},
@@ -86,7 +94,17 @@ def _frame(value: Value, place: str) -> dict[str, str]:
 
 def _date(draft: Draft, dates: DateReader) -> datetime.date | None:
     typed = _setting(draft, "date").strip()
-    return dates.read(typed, draft.where("date")) if typed else None
+    return dates.read(typed, draft.where("date")) if typed and not _is_now(draft) else None
+
+
+def _is_now(draft: Draft) -> bool:
+    return draft.typed_date.strip().lower() == "now"
+
+
+def _undated(draft: Draft, dates: DateReader) -> str:
+    if draft.typed_date.strip() or not dates.any_typed:
+        return ""
+    return f"{draft.place}: it has no date, though other posts in its file have. Give it a date, or the word now."
 
 
 def _baseline(draft: Draft) -> bool:

@@ -21,15 +21,16 @@ class Row(Struct, frozen=True):
     cells: dict[str, Value]
     fault: str = ""
     sheet: str = ""
+    after_gap: bool = False  # a blank row stands above it
 
 
 def drafts(rows: Iterable[Row]) -> list[Draft]:
-    """A row without an id continues the post above it. With no ids at all, the rows are one post."""
+    """A row without an id continues the post right above it. With no ids at all, the rows are one post."""
     runs: list[list[Row]] = []
     current = ""
     for row in rows:
         post = id_key(str(row.cells.get("post", "")))
-        if not runs or (post and post != current):
+        if not runs or (post and post != current) or (current and not post and row.after_gap):
             runs.append([])
             current = post
         runs[-1].append(row)
@@ -40,7 +41,8 @@ def _draft(rows: list[Row], alone: bool) -> Draft:
     first = rows[0]
     faults = [row.fault for row in rows if row.fault]
     if not alone and not first.cells.get("post"):
-        faults.append(f"{first.place}, column post: the cell is empty. Type the id of the post that starts here.")
+        cure = "Type the id of the post that starts here, or remove the blank row if it belongs to the post above."
+        faults.append(f"{first.place}, column post: the cell is empty. {cure}")
     given: dict[str, Row] = {}
     slides = []
     frame_columns: dict[str, Value] = {}
@@ -55,6 +57,8 @@ def _draft(rows: list[Row], alone: bool) -> Draft:
             frame_columns |= frame
             values["frame"] = {name: cell for name, cell in frame.items() if cell}
         slides.append(DraftSlide(values, row.place, row.number, row.sheet))
+    if len({str(row.cells["date"]) for row in rows if row.cells.get("date")}) > 1:
+        del given["date"]  # any of them may be due
     return Draft(
         first.place,
         settings={name: row.cells[name] for name, row in given.items()},

@@ -57,6 +57,7 @@ def named_rows(sheet: Sheet) -> Iterator[Row]:
     if len(names) * len(sheet.rows) > MAX_CELLS:
         raise InputError(f"{sheet.name} has over {MAX_CELLS:,} cells. Split it into smaller decks.")
     last = max(names, default=0)
+    above = start
     for number, cells in sheet.rows.items():
         if number <= start or cells == header:
             continue
@@ -65,14 +66,16 @@ def named_rows(sheet: Sheet) -> Iterator[Row]:
         for column, text in cells.items():
             # The render stage points out a column that nothing uses, by this name.
             name = names.get(column) or f"column_{letters(column).lower()}"
-            shown = sheet.dates.get((number, column), text) if name == "date" else text
+            is_date = name == "date" and (number, column) in sheet.dates
+            shown = sheet.dates[number, column] if is_date else text
             values[name] = Typed.at(shown, Place(sheet.file, sheet.tab, number, letters(column)))
             if column > last and sheet.delimiter:
                 cure = f"Put quotes around a cell that contains {sheet.delimiter!r}, or give the column a name."
                 fault = f"{place}, column {letters(column)}: the row has more cells than the header. {cure}"
-            elif (number, column) in sheet.faults and column in names:
+            elif (number, column) in sheet.faults and column in names and not is_date:
                 fault = f"{place}, column {name}: {sheet.faults[number, column]}"
-        yield Row(number, place, values, fault, sheet.tab)
+        yield Row(number, place, values, fault, sheet.tab, after_gap=number > above + 1)
+        above = number
 
 
 def letters(column: int) -> str:

@@ -15,7 +15,20 @@ MAX_DECK_BYTES = 50_000_000
 MAX_DEPTH = 32
 
 _CODE_FENCE = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)  # around a deck that was copied from Markdown
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp932", "gb18030", "cp949")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Those that spreadsheets write.
+_CODE_PAGES = (
+    "cp1252",
+    "cp874",
+    "cp1250",
+    "cp1251",
+    *(f"cp{n}" for n in range(1253, 1259)),
+    "mac-roman",
+    "cp932",
+    "gb18030",
+    "cp949",
+    "big5",
+)
 
 
 class Source(Struct, frozen=True):
@@ -24,6 +37,8 @@ class Source(Struct, frozen=True):
     root: Path
     reader: str  # a module of this package, loaded only for a file that needs it
     named: bool  # by the user, rather than found in a folder
+    encoding: str = ""  # of text that is not Unicode, if the project says
+    problem: str = ""  # a whole message, if the walk could not get at it
 
     @property
     def stem(self) -> str:
@@ -45,12 +60,17 @@ class Source(Struct, frozen=True):
     def text(self) -> str:
         """The file's text, with every kind of line ending as a line feed."""
         data = self.data()
-        encoding = chardet.detect(data, max_bytes=MAX_DECK_BYTES, include_encodings=_ENCODINGS)["encoding"]
+        legacy = (self.encoding,) if self.encoding else _CODE_PAGES
+        encoding = chardet.detect(
+            data, max_bytes=MAX_DECK_BYTES, include_encodings=(*_UNICODE, *legacy), no_match_encoding=legacy[0]
+        )["encoding"]
         try:
             text = data.decode(encoding or "utf-8")
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
-            raise InputError(f"{self.name} line {line}: the text's encoding is unclear. Save it as UTF-8.") from None
+            raise InputError(
+                f"{self.name} line {line}: the text's encoding is unclear. Save it as UTF-8, or set `encoding`."
+            ) from None
         if "\0" in text:
             raise InputError(f"{self.name} is not a text file. Check its extension, or save it as UTF-8.")
         text = text.replace("\r\n", "\n").replace("\r", "\n")

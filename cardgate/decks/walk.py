@@ -40,13 +40,14 @@ def sources(paths: Sequence[Path], project: Project) -> list[Source]:
                 files = list(_files(folder, no_decks - {folder}, named=True))
             else:
                 folder, named = given.parent.resolve(), True
-                files = [] if given.name.startswith(_LOCK_PREFIXES) else [_checked(given, folder)]
+                files = [] if given.name.startswith(_LOCK_PREFIXES) else [(_checked(given, folder), "")]
         except OSError as error:
             raise UsageError(f"{error.filename} could not be read: {error.strerror}. Check the path.") from None
-        for path in files:
+        for path, problem in files:
             name = shown(path.relative_to(project.root) if path.is_relative_to(project.root) else path)
             root = project.root if path.is_relative_to(home) else folder
-            found.setdefault(path, Source(path, name, root, _NAMED_READERS[path.suffix.lower()], named))
+            reader, encoding = _NAMED_READERS.get(path.suffix.lower(), ""), project.config.encoding
+            found.setdefault(path, Source(path, name, root, reader, named, encoding, problem and f"{name} {problem}"))
     return list(found.values())
 
 
@@ -57,7 +58,8 @@ def _checked(given: Path, folder: Path) -> Path:
     return folder / given.name
 
 
-def _files(folder: Path, passed_over: set[Path], named: bool = False) -> Iterator[Path]:
+def _files(folder: Path, passed_over: set[Path], named: bool = False) -> Iterator[tuple[Path, str]]:
+    """Each deck; and each folder that may hold some but cannot be read, with why not."""
     real = folder.resolve()
     if real in passed_over:
         return
@@ -71,7 +73,13 @@ def _files(folder: Path, passed_over: set[Path], named: bool = False) -> Iterato
         if entry.name.startswith(_SKIPPED_PREFIXES):
             continue
         path = folder / entry.name
-        if path.suffix.lower() in _READERS and (path.suffix == ".numbers" or not path.is_dir()):
-            yield path
-        elif entry.name != "assets" and path.is_dir():
-            yield from _files(path, passed_over)
+        if path.suffix.lower() in _READERS and (path.suffix == ".numbers" or not os.path.isdir(path)):  # noqa: PTH112 (it never raises)
+            yield path, ""
+        elif entry.name != "assets":
+            try:
+                if entry.is_dir():
+                    yield from _files(path, passed_over)
+                elif entry.is_symlink() and not path.suffix:
+                    path.stat()
+            except OSError as error:
+                yield path, f"could not be read: {error.strerror}. Repair it, or start its name with _ to skip it."

@@ -123,15 +123,14 @@ class _Workbook:
             sheet.faults[at] = f"the cell shows the error {value}. Correct its formula."
         if kind != "n":
             return str(unescape(str(value))).replace("\r\n", "\n").replace("\r", "\n")
+        number = cell["stored"], self._formats.get(cell["style_id"], ""), self._reader.wb.epoch == MAC_EPOCH
+        if date := cell_formats.iso_date(*number):
+            sheet.dates[at] = date
         try:
-            code = self._formats.get(cell["style_id"], "")
-            text, date = cell_formats.show(cell["stored"], code, self._reader.wb.epoch == MAC_EPOCH)
+            return cell_formats.show(*number)
         except InputError as error:
             sheet.faults[at] = str(error)
             return str(cell["stored"])
-        if date:
-            sheet.dates[at] = date
-        return text
 
     def _fill_down(self, sheet: Sheet, top: int, column: int, below: list[int]) -> None:
         """A cell merged over several rows belongs to each of them."""

@@ -24,7 +24,7 @@ _CELL, _MOST_CELLS = 16, 80  # changes in touching cells are one region; cells g
 _CHANGED_COLOR, _MASKED_COLOR = (255, 0, 64), (200, 220, 255)
 
 
-class Comparison(Section, frozen=True):
+class ComparisonRule(Section, frozen=True):
     """`[comparison]`."""
 
     tolerance: Annotated[int, Meta(ge=0, le=254)] = 0
@@ -57,12 +57,12 @@ def decode_with_alpha(data: bytes, name: str) -> Pixels:
     return np.asarray(ImageOps.exif_transpose(file).convert("RGBA")) if file.has_transparency_data else flat
 
 
-def allowed(rule: Comparison, pixels: int) -> int:
+def allowed(rule: ComparisonRule, pixels: int) -> int:
     # As a float, 0.29 of 100 pixels would be 28.
     return math.floor(Fraction(str(rule.max_ratio)) * pixels) if rule.max_ratio else rule.max_pixels or 0
 
 
-def compare(expected: Pixels, actual: Pixels, rule: Comparison, masks: Sequence[Box] = ()) -> Difference:
+def compare(expected: Pixels, actual: Pixels, rule: ComparisonRule, masks: Sequence[Box] = ()) -> Difference:
     changed, largest = _masked(actual, masks), 0
     for top in range(0, len(actual), _STRIP):
         rows = slice(top, top + _STRIP)
@@ -78,7 +78,7 @@ def compare(expected: Pixels, actual: Pixels, rule: Comparison, masks: Sequence[
     return Difference(changed, int(np.count_nonzero(changed)), largest)
 
 
-def spoiled(expected: Pixels, rule: Comparison, masks: Sequence[Box]) -> Pixels:
+def spoiled(expected: Pixels, rule: ComparisonRule, masks: Sequence[Box]) -> Pixels:
     """The expected image with one pixel more changed than the budget allows, if that can be done."""
     image, hidden = expected.copy(), _masked(expected, masks)
     left = allowed(rule, hidden.size) + 1
@@ -116,7 +116,7 @@ def regions(changed: Mask, most: int) -> list[Region]:
     return found
 
 
-def picture(expected: Pixels, actual: Pixels, rule: Comparison, masks: Sequence[Box]) -> bytes:
+def picture(expected: Pixels, actual: Pixels, rule: ComparisonRule, masks: Sequence[Box]) -> bytes:
     """A PNG of the card, faded, with its changed pixels in red. What the expected image lacks counts as changed."""
     height, width = np.minimum(expected.shape[:2], actual.shape[:2])
     # A palette image is a third of the work to compress: 32 pale greys, then the two marks.

@@ -118,6 +118,10 @@ class Post(Struct, frozen=True):
     date: datetime.date | None = None
     caption: str = ""
     baseline: bool = False
+    time: datetime.time | None = None  # on its date; in the project's zone unless it has one of its own
+    draft: str = ""  # why it must not go out yet, and how to release it
+    now: bool = False  # its date says "now", where others have none at all
+    understood: tuple[str, ...] = ()  # fields that say when or whether to publish, and are not for the template
 
 
 class BadPost(Struct, frozen=True):

@@ -107,6 +107,7 @@ class FailedAsset(_Observed, frozen=True):
     kind: str
     url: str
     reason: str  # with its cure
+    stale: bool = False  # an old copy stood in, because its host could not be asked
 
 
 class ScriptError(_Observed, frozen=True):

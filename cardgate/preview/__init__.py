@@ -11,20 +11,23 @@ from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from cardgate import decks
 from cardgate.config import Project
 from cardgate.engine import Engine, GatedPost
+from cardgate.intent import load_posts
 from cardgate.model.cards import BadPost, Post
 from cardgate.model.errors import CardgateError, InputError
 from cardgate.preview.rewording import reworded, words_of
 from cardgate.preview.server import Call, serving
 from cardgate.preview.state import PreviewState, Status
 from cardgate.preview.watch import saves, watched_folders
+from cardgate.publish import backlog
 from cardgate.redact import redact
 from cardgate.report.page import PageData, ShownPost, live_page, page_data
 from cardgate.report.terminal import printable, tally
-from cardgate.run import Run, RunOptions
+from cardgate.run import Batch, RunOptions
 from cardgate.score.run import for_preview
 from cardgate.store import files
 from cardgate.store.export import Export
@@ -81,6 +84,7 @@ class _Live:
         self._state = PreviewState()
         self._engine, self._project, self._paths, self._options, self._log = engine, project, paths, options, log
         self._posts = {post.id: post for post in posts}
+        self._holds: dict[str, str] = {}
         self._open = ""  # the post that the author is looking at
         self._trials: dict[int, dict[str, bytes]] = {}
         self._trial_numbers = itertools.count(time.time_ns() // 1000)
@@ -119,13 +123,14 @@ class _Live:
     def _run(self) -> None:
         """The open post and those whose words have changed go first. Another save cuts the run short."""
         project = self._project = Project.find(self._project.root)
-        posts = decks.load(project.sources(self._paths), project)
+        job = self._options.job(project)
+        posts = load_posts(project, self._paths, job.renderer)
+        self._holds = backlog.holds(project, posts)
         urgent = [post for post in posts if post.id == self._open]
         urgent += [post for post in posts if post.id != self._open and post != self._posts.get(post.id)]
         del urgent[_MOST_URGENT:]
         self._posts = {post.id: post for post in posts}
-        job = self._options.job(project)
-        run, order = Run(self._engine, job, self._options.out, posts), list(self._posts)
+        run, order = Batch(self._engine, job, self._options.out, posts), list(self._posts)
         shown: dict[str, ShownPost] = {}
         show_at = 0.0
         for batch in (urgent, [post for post in posts if post not in urgent]):
@@ -142,7 +147,13 @@ class _Live:
             self._engine.warm_up(job)  # a run that found every card unchanged has started no browser
 
     def _shown(self, gated: GatedPost, base: str = "") -> ShownPost:
-        return ShownPost.of(gated.stored, gated.results, self._project.config, gated.contents.__getitem__, base)
+        return ShownPost.of(
+            replace(gated.stored, hold=self._holds.get(gated.stored.id, "")),
+            gated.results,
+            self._project.config,
+            gated.contents.__getitem__,
+            base,
+        )
 
     def _say(self, line: str) -> None:
         if line != self._said:

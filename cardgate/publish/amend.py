@@ -10,6 +10,7 @@ from cardgate.model.cards import id_key
 from cardgate.model.errors import UsageError
 from cardgate.publish import destinations
 from cardgate.publish.ledger import Ledger, open_ledger
+from cardgate.publish.spare_copy import SpareCopy
 from cardgate.publish.states import Delivery
 from cardgate.publish.wording import how_to_settle, ledger_command
 
@@ -41,6 +42,11 @@ def resend(project: Project, post: str, to: str | None, log: Callable[[str], Non
         if not entry.can("resend"):
             raise UsageError(f"{post} may already be at {entry.destination}. {how_to_settle(entry)}")
         return ledger.record(replace(entry.after("resend", "Asked for by hand."), requested=True))[0]
+
+
+def forget_lost_ledger(project: Project) -> None:
+    if not (path := project.located(project.config.publish.ledger)).exists():
+        SpareCopy(path).discard()
 
 
 def _meant(project: Project, ledger: Ledger, post: str, destination: str | None, names: Collection[str]) -> Delivery:

@@ -1,20 +1,27 @@
 """What went where and when, in SQLite. A write is on the disk before it returns."""
 
 import datetime
+import shlex
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import filelock
 import msgspec
+from msgspec import Struct
 
 from cardgate.config import Project
 from cardgate.model.cards import id_key
 from cardgate.model.errors import UnverifiedError
-from cardgate.publish import destinations
 from cardgate.publish.destinations.base import Destination, Searchable
-from cardgate.publish.states import Delivery
+from cardgate.publish.renames import Identity, identity_of, renames
+from cardgate.publish.spare_copy import SpareCopy, Statement, path_digest
+from cardgate.publish.states import ADDED_LATER, Delivery
+
+T = TypeVar("T")
 
 _APPLICATION_ID = int.from_bytes(b"cgat")
 # What takes a ledger from each format to the next, starting from an empty file.
@@ -29,11 +36,19 @@ PRAGMA application_id = {_APPLICATION_ID};
 """,
     """
 ALTER TABLE deliveries ADD COLUMN basis TEXT NOT NULL DEFAULT '';
+ALTER TABLE deliveries ADD COLUMN content TEXT NOT NULL DEFAULT '';
+ALTER TABLE deliveries ADD COLUMN edition INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE destinations ADD COLUMN sizes TEXT;
+ALTER TABLE destinations ADD COLUMN present INTEGER NOT NULL DEFAULT 1;
+CREATE TABLE wordings (post TEXT NOT NULL, digest TEXT NOT NULL, date TEXT, PRIMARY KEY (post, digest, date));
+CREATE TABLE project (id TEXT NOT NULL);
 """,
 )
 FORMAT_VERSION = len(_MIGRATIONS)
 _RECORD = f"INSERT OR REPLACE INTO deliveries VALUES ({', '.join(f':{name}' for name in Delivery.__struct_fields__)})"
-_RESTORE = "Restore it from a backup; docs/publishing.md says how to go on without one."
+_PRESENT = """INSERT INTO destinations (name, fingerprint, sizes) VALUES (?, ?, ?)
+ON CONFLICT (name) DO UPDATE SET fingerprint = excluded.fingerprint, sizes = excluded.sizes, present = 1"""
+_RESTORE = "Restore it from a backup, or delete it and run `cardgate publish --dry-run` to see how to go on."
 _SEEN = b"cardgate has kept a ledger here. While this file exists, it will not start an empty one.\n"
 
 
@@ -41,62 +56,113 @@ class LedgerError(UnverifiedError):
     """The ledger could not be read or written, so nothing more may be sent."""
 
 
+class Wording(Struct, frozen=True):
+    """A post's copy and date at some time. A post that has gone out keeps every one that it has had."""
+
+    post: str
+    digest: str
+    date: datetime.date | None
+
+
 class Ledger:
-    def __init__(self, path: Path, database: sqlite3.Connection) -> None:
-        self.path = path
-        self._database = database
+    def __init__(self, path: Path, database: sqlite3.Connection, spare: SpareCopy | None = None) -> None:
+        self.path, self._database, self._spare = path, database, spare
+        self.notes: list[str] = []  # what opening it did that a person should know
+        # From the path, so that a project whose ledger is lost still knows its own posts in a folder.
+        self._write(("INSERT INTO project SELECT ? WHERE NOT EXISTS (SELECT 1 FROM project)", [(path_digest(path),)]))
+        self.project_id: str = self._read("SELECT id FROM project")[0]["id"]
         self._load()
 
     def history(self) -> list[Delivery]:
         """Every round of every delivery, oldest first."""
-        with _explained(self.path):
-            rows = self._database.execute("SELECT * FROM deliveries ORDER BY at, rowid").fetchall()
-            return msgspec.convert([dict(row) for row in rows], list[Delivery], strict=False)
+        return self._read_as("SELECT * FROM deliveries ORDER BY at, rowid", Delivery)
 
     def get(self, post: str, destination: str) -> Delivery | None:
-        return self._latest.get(_identity(post, destination))
+        return self._latest.get(id_key(post), {}).get(destination)
+
+    def entries(self, post: str) -> list[Delivery]:
+        return list(self._latest.get(id_key(post), {}).values())
 
     def unknown(self) -> list[Delivery]:
-        return [delivery for delivery in self._latest.values() if delivery.state == "unknown"]
+        return [each for entries in self._latest.values() for each in entries.values() if each.state == "unknown"]
 
     def record(self, *deliveries: Delivery) -> list[Delivery]:
         """Write all of them or none, stamped with the time."""
-        now = datetime.datetime.now(datetime.UTC).replace(microsecond=0)
-        stamped = [msgspec.structs.replace(delivery, at=now) for delivery in deliveries]
-        with _explained(self.path), self._database:
-            self._database.executemany(_RECORD, msgspec.to_builtins(stamped))
-        self._latest |= {_identity(delivery.post, delivery.destination): delivery for delivery in stamped}
+        stamped = _stamped(deliveries)
+        self._write((_RECORD, msgspec.to_builtins(stamped)))
+        for delivery in stamped:
+            self._remember(delivery)
         return stamped
 
-    def follow_renames(self, fingerprints: Mapping[str, str]) -> None:
-        """A destination that has only changed its name keeps its history, or all of it would be posted again."""
-        with _explained(self.path), self._database as database:
-            known = dict(database.execute("SELECT name, fingerprint FROM destinations").fetchall())
-            gone = {fingerprint: name for name, fingerprint in known.items() if name not in fingerprints}
-            for name, fingerprint in fingerprints.items():
-                if name in known:
-                    if known[name] != fingerprint:
-                        database.execute("UPDATE destinations SET fingerprint = ? WHERE name = ?", (fingerprint, name))
-                elif old := gone.pop(fingerprint, None):
-                    database.execute("UPDATE destinations SET name = ? WHERE name = ?", (name, old))
-                    database.execute("UPDATE deliveries SET destination = ? WHERE destination = ?", (name, old))
-                else:
-                    database.execute("INSERT INTO destinations VALUES (?, ?, 0)", (name, fingerprint))
-        if fingerprints.keys() - known.keys():
-            self._load()
+    def wordings(self) -> list[Wording]:
+        return self._read_as("SELECT * FROM wordings", Wording)
+
+    def record_wordings(self, wordings: Sequence[Wording]) -> None:
+        unsent = [(each.post,) for each in wordings if not any(entry.has_gone for entry in self.entries(each.post))]
+        self._write(
+            ("DELETE FROM wordings WHERE post = ?", unsent),
+            ("INSERT OR IGNORE INTO wordings VALUES (:post, :digest, :date)", msgspec.to_builtins(wordings)),
+        )
+
+    def follow_destinations(self, now: Mapping[str, Identity]) -> None:
+        """One that has only changed its name keeps its history. A new one is spared the posts that have gone out."""
+        rows = self._read("SELECT * FROM destinations")
+        known = {row["name"]: Identity(row["fingerprint"], row["sizes"]) for row in rows}
+        present = {row["name"] for row in rows if row["present"]}
+        if present == now.keys() and all(known[name] == each for name, each in now.items()):
+            return
+        moves = renames(known, now)
+        # In two steps, since two destinations may have swapped their names.
+        steps = [(f"\n{new}", old) for old, new in moves.items()] + [(new, f"\n{new}") for new in moves.values()]
+        added = now.keys() - {moves.get(name, name) for name in present}
+        skipped = []
+        for entries in self._latest.values():
+            has = {moves.get(name, name) for name in entries}
+            if gone := next((each for each in entries.values() if each.has_gone), None):
+                reason = "It had gone out before this destination was added."
+                skipped += [Delivery(gone.post, name).after("skip", reason, ADDED_LATER) for name in added - has]
+        self._write(
+            ("UPDATE destinations SET name = ? WHERE name = ?", steps),
+            ("UPDATE deliveries SET destination = ? WHERE destination = ?", steps),
+            ("UPDATE destinations SET present = 0", [()]),
+            (_PRESENT, [(name, each.fingerprint, each.sizes) for name, each in now.items()]),
+            (_RECORD, msgspec.to_builtins(_stamped(skipped))),
+        )
+        self._load()
+        for name, count in Counter(each.destination for each in skipped).items():
+            cure = shlex.join(["cardgate", "ledger", "resend", "POST", "--to", name])
+            self.notes.append(
+                f"{name} is new, so it does not get the {count} post(s) that had gone out. To send one: {cure}"
+            )
 
     def paused_until(self, destination: str) -> float:
-        with _explained(self.path):
-            row = self._database.execute("SELECT paused_until FROM destinations WHERE name = ?", (destination,))
-            return float(row.fetchone()[0])
+        return float(self._read("SELECT paused_until FROM destinations WHERE name = ?", destination)[0][0])
 
     def pause(self, destination: str, until: float) -> None:
-        with _explained(self.path), self._database as database:
-            database.execute("UPDATE destinations SET paused_until = ? WHERE name = ?", (until, destination))
+        self._write(("UPDATE destinations SET paused_until = ? WHERE name = ?", [(until, destination)]))
 
     def _load(self) -> None:
-        by_round = sorted(self.history(), key=lambda delivery: delivery.round)
-        self._latest = {_identity(delivery.post, delivery.destination): delivery for delivery in by_round}
+        self._latest: dict[str, dict[str, Delivery]] = {}
+        for delivery in sorted(self.history(), key=lambda delivery: delivery.round):
+            self._remember(delivery)
+
+    def _remember(self, delivery: Delivery) -> None:
+        self._latest.setdefault(id_key(delivery.post), {})[delivery.destination] = delivery
+
+    def _read(self, query: str, *values: object) -> list[sqlite3.Row]:
+        with _explained(self.path):
+            return self._database.execute(query, values).fetchall()
+
+    def _read_as(self, query: str, kind: type[T]) -> list[T]:
+        with _explained(self.path):
+            return [msgspec.convert(dict(row), kind, strict=False) for row in self._read(query)]
+
+    def _write(self, *statements: Statement) -> None:
+        with _explained(self.path), self._database:
+            for sql, rows in statements:
+                self._database.executemany(sql, rows)
+        if self._spare:
+            self._spare.repeat(statements)
 
 
 @contextmanager
@@ -105,21 +171,35 @@ def open_ledger(
 ) -> Iterator[Ledger]:
     """For writing, it is this caller's alone. Otherwise it is a copy in memory, and waits for no run."""
     path = project.located(project.config.publish.ledger)
+    spare = SpareCopy(path)
     with ExitStack() as stack:
         with _explained(path):
             if writing:
                 stack.enter_context(_exclusive(_lock_file(path), project.config.publish.lock_timeout, log))
             if not all(isinstance(each, Searchable) for each in to.values()):
-                _refuse_if_lost(path)
+                _refuse_if_lost(path, spare)
+            restored = None if _has_content(path) else spare.existing
             database = stack.enter_context(closing(sqlite3.connect(path if writing else ":memory:")))
-            if not writing and _has_content(path):
-                _copy(path, database)
+            if original := restored or (not writing and _has_content(path) and path):
+                _copy(original, database)
             _prepare(path, database)
-            if writing and not _has_content(_lock_file(path)):
-                _lock_file(path).write_bytes(_SEEN)
-        ledger = Ledger(path, database)
-        ledger.follow_renames({name: destinations.fingerprint(each) for name, each in to.items()})
+            if writing:
+                stack.enter_context(spare.following(database))
+                if not _has_content(_lock_file(path)):
+                    _lock_file(path).write_bytes(_SEEN)
+        ledger = Ledger(path, database, spare)
+        if restored:
+            ledger.notes.append(
+                f"The ledger {path} was missing, so its spare copy {restored} is used. "
+                "To start from nothing, delete both."
+            )
+        ledger.follow_destinations({name: identity_of(each) for name, each in to.items()})
         yield ledger
+
+
+def _stamped(deliveries: Iterable[Delivery]) -> list[Delivery]:
+    now = datetime.datetime.now(datetime.UTC).replace(microsecond=0)
+    return [msgspec.structs.replace(delivery, at=now) for delivery in deliveries]
 
 
 def _exclusive(path: Path, timeout: float, log: Callable[[str], None]) -> AbstractContextManager[object]:
@@ -142,11 +222,6 @@ def _copy(path: Path, to: sqlite3.Connection) -> None:
         original.execute("BEGIN")
         original.execute("PRAGMA user_version")  # takes the read lock, or times out; backup would spin
         original.backup(to)
-
-
-def _identity(post: str, destination: str) -> tuple[str, str]:
-    """An id is the same in any case, and however a file system spells its accents."""
-    return id_key(post), destination
 
 
 def _prepare(path: Path, database: sqlite3.Connection) -> None:
@@ -172,11 +247,11 @@ def _has_content(path: Path) -> bool:
     return path.exists() and path.stat().st_size > 0
 
 
-def _refuse_if_lost(path: Path) -> None:
+def _refuse_if_lost(path: Path, spare: SpareCopy) -> None:
     if _has_content(_lock_file(path)) and not _has_content(path):
         raise LedgerError(
             f"The ledger {path} is missing or empty, so posts that have gone out could go again. "
-            f"Restore it, or delete {_lock_file(path)} to start from nothing."
+            f"Restore it, or delete {_lock_file(path)} to go on from {spare.existing or 'nothing'}."
         )
 
 

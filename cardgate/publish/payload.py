@@ -47,6 +47,7 @@ class PostManifest(Struct, frozen=True):
     documents: list[str]
     files: list[Attachment]
     locations: dict[str, str]  # where the folders and buckets have put this post, by destination
+    project: str  # tells this project's post from another's of the same id
 
     def encode(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
@@ -57,6 +58,7 @@ class Payload(Struct, frozen=True):
     cards: Sequence[CardResult]
     contents: list[tuple[Attachment, bytes]]
     locations: dict[str, str]
+    project: str
 
     @property
     def caption(self) -> str:
@@ -76,6 +78,7 @@ class Payload(Struct, frozen=True):
             documents=[locate(file) for file in attachments if not file.slide],
             files=attachments,
             locations=self.locations,
+            project=self.project,
         )
 
 
@@ -96,13 +99,19 @@ class PassedPost(Struct, frozen=True):
         cards = [card for card in self.cards if card.viewport in chosen]
         return PassedPost(cards, [each for each in self.documents if each.viewport in chosen], self.contents)
 
-    def pack(self, delivery: Delivery, locations: dict[str, str]) -> Payload:
+    @property
+    def digest(self) -> str:
+        return sha256(
+            msgspec.json.encode([(card.files[0].sha256, card.caption, card.alt, card.date) for card in self.cards])
+        )[:32]
+
+    def pack(self, delivery: Delivery, locations: dict[str, str], project: str) -> Payload:
         digits = max(2, len(str(max(card.slide for card in self.cards))))
         images = [
             self._attach(card.files[0], f"{card.slide:0{digits}}", card.viewport, card.slide) for card in self.cards
         ]
         documents = [self._attach(each.file, "slides", each.viewport, None) for each in self.documents]
-        return Payload(delivery, self.cards, images + documents, locations)
+        return Payload(delivery, self.cards, images + documents, locations, project)
 
     def _attach(self, file: StoredFile, stem: str, viewport: str, slide: int | None) -> tuple[Attachment, bytes]:
         suffix, data = PurePosixPath(file.path).suffix, self.contents[file.path]
@@ -117,15 +126,19 @@ def places(delivery: Delivery) -> list[str]:
     return [name, f"{name}.{delivery.round}"] if delivery.round > 1 else [name]
 
 
-class _Label(Struct):
+class Label(Struct):
+    """What a manifest that was published says of its post."""
+
     schema_version: int
     post: str
     round: int
+    caption: str = ""
+    date: datetime.date | None = None
+    project: str = ""  # the first release wrote none
 
 
-def is_manifest_of(delivery: Delivery, data: bytes) -> bool:
+def read_label(data: bytes) -> Label | None:
     try:
-        label = msgspec.json.decode(data, type=_Label)
+        return msgspec.json.decode(data, type=Label)
     except (msgspec.DecodeError, UnicodeDecodeError):
-        return False
-    return label.post == delivery.post and label.round >= delivery.round
+        return None

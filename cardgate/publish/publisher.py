@@ -2,13 +2,14 @@
 
 import datetime
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from cardgate.model.cards import BadPost, Post
 from cardgate.model.errors import RefusedError, UnknownError, UnverifiedError
 from cardgate.publish.destinations.base import Destination, Searchable
 from cardgate.publish.ledger import Ledger, LedgerError
-from cardgate.publish.payload import PassedPost
+from cardgate.publish.payload import Label, PassedPost, read_label
 from cardgate.publish.signals import defer_signals
 from cardgate.publish.states import Delivery
 
@@ -27,22 +28,24 @@ class Publisher:
         settled = self._ledger.record(*(delivery for delivery in looked if delivery.state != "unknown"))
         return [delivery for delivery in settled if delivery.state == "delivered"]
 
-    def recognise(self, owed: Sequence[Delivery]) -> list[Delivery]:
+    def recognise(self, post: Post | BadPost, owed: Sequence[Delivery]) -> list[Delivery]:
         """Of one post's deliveries, record those that a destination already has, as after a lost ledger."""
-        found, unrecorded = [], False
+        found, witness = [], ""
         for delivery in owed:
             with suppress(RefusedError, OSError):  # sending will meet the same fault, and report it
-                if (there := self._searchable.get(delivery.destination)) and (place := there.find(delivery)):
-                    found.append(delivery.after("arrive", place))
-                    unrecorded |= delivery.at is None
-        if not unrecorded:
-            return self._ledger.record(*found)
+                for place, label in self._labels(delivery):
+                    alike = isinstance(post, BadPost) or (label.caption, label.date) == (post.caption, post.date)
+                    own = label.project == self._ledger.project_id or (not label.project and alike)
+                    found += [delivery.after("arrive", place)] * own
+                    # Even under another project's name it may be ours, from before this project was moved.
+                    witness = delivery.destination if delivery.at is None and (own or alike) else witness
         # A run that this ledger knows nothing of has published the post, and may have sent it everywhere.
-        reason = f"The ledger has no record of this post, yet {found[0].destination} already has it."
-        blind = [each for each in owed if each.at is None and each.destination not in self._searchable]
+        reason = f"The ledger has no record of this post, yet {witness} already has it."
+        blind = [each for each in owed if witness and each.at is None and each.destination not in self._searchable]
         return self._ledger.record(*found, *(delivery.after("doubt", reason) for delivery in blind))[: len(found)]
 
     def deliver(self, delivery: Delivery, post: PassedPost) -> Delivery:
+        delivery = delivery.carrying(post.digest)
         try:
             for _ in range(_ATTEMPTS):
                 outcome, come_back = self._attempt(delivery, post)
@@ -77,7 +80,7 @@ class Publisher:
         destination, pause = self._destinations[delivery.destination], None
         try:
             self._wait_for(delivery.destination)
-            send = destination.prepare(post.pack(delivery, self._locations(delivery.post)))
+            send = destination.prepare(post.pack(delivery, self._locations(delivery.post), self._ledger.project_id))
         except (RefusedError, UnverifiedError, OSError) as error:
             return self._ledger.record(delivery.after("refuse", _describe(error)))[0], False
         with defer_signals():
@@ -107,12 +110,19 @@ class Publisher:
 
     def _look(self, delivery: Delivery) -> Delivery:
         with suppress(RefusedError, OSError):
-            if there := self._searchable.get(delivery.destination):
-                if place := there.find(delivery):
+            for place, label in self._labels(delivery):
+                if label.project in (self._ledger.project_id, ""):
                     return delivery.after("arrive", place)
-                if there.never_arrived(delivery):
-                    return delivery.after("refuse", delivery.detail)
+            if (there := self._searchable.get(delivery.destination)) and there.never_arrived(delivery):
+                return delivery.after("refuse", delivery.detail)
         return delivery
+
+    def _labels(self, delivery: Delivery) -> Iterator[tuple[str, Label]]:
+        """The posts of this id that the destination has, in this round or a later one."""
+        there = self._searchable.get(delivery.destination)
+        for place, manifest in there.manifests(delivery) if there else ():
+            if (label := read_label(manifest)) and label.post == delivery.post and label.round >= delivery.round:
+                yield place, label
 
     def _locations(self, post: str) -> dict[str, str]:
         entries = (self._ledger.get(post, name) for name in self._searchable)

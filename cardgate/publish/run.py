@@ -1,24 +1,27 @@
 """The whole scheduled job: find what is due, gate it, deliver what passed, tell someone."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from cardgate import decks
 from cardgate.config import Project
-from cardgate.engine import Engine, GatedPost
+from cardgate.engine import Engine, Job
 from cardgate.gate import conclude
-from cardgate.model.cards import BadPost, Post
+from cardgate.intent import load_posts
+from cardgate.model.cards import Post
 from cardgate.model.errors import CardgateError, UsageError
-from cardgate.publish import backlog, destinations, notify, schedule, wording
+from cardgate.model.results import Report
+from cardgate.publish import destinations, notify, wording
+from cardgate.publish.backlog import Backlog, sizes_basis
 from cardgate.publish.destinations.base import Destination
 from cardgate.publish.ledger import Ledger, LedgerError, open_ledger
 from cardgate.publish.payload import PassedPost
 from cardgate.publish.publisher import Publisher
-from cardgate.publish.states import Delivery, Event, PublishReport
-from cardgate.run import NO_CARDS, Progress, Run, RunOptions
+from cardgate.publish.schedule import Calendar
+from cardgate.publish.states import Delivery, Event, Move, PublishReport
+from cardgate.run import NO_CARDS, Batch, Progress, RunOptions, exported_holds, report_on
 
 
 def publish(
@@ -31,17 +34,18 @@ def publish(
     dry_run: bool = False,
 ) -> PublishReport:
     """A dry run gates, but sends nothing, tells nobody, and works on a copy of the ledger."""
-    to = destinations.configured(project)
-    secrets = destinations.secrets_of(project, [each.settings for each in to.values()])
+    secrets = destinations.secrets_of(project, [])
     try:
+        to = destinations.configured(project)
+        secrets = destinations.secrets_of(project, [each.settings for each in to.values()])
         if (path := project.located(project.config.publish.ledger)).is_relative_to(options.out.resolve()):
             raise UsageError(
                 f"The ledger {path} is inside {options.out}, which is safe to delete and the ledger "
                 "is not. Choose another --out, or set `ledger` under [publish]."
             )
         with open_ledger(project, to, writing=not dry_run, log=log) as ledger:
-            report = _publish(
-                project, decks.load(project.sources(paths), project), options, to, ledger, progress, dry_run
+            report = _Publishing(options.job(project, trust_verdicts=False), paths, to, ledger, dry_run).run(
+                options, progress
             )
     except Exception as error:
         if not dry_run:
@@ -58,66 +62,88 @@ def publish(
     )
 
 
-def _publish(
-    project: Project,
-    posts: list[Post | BadPost],
-    options: RunOptions,
-    to: Mapping[str, Destination],
-    ledger: Ledger,
-    progress: Progress | None,
-    dry_run: bool,
-) -> PublishReport:
-    publisher, calendar = Publisher(to, ledger), schedule.calendar(project)
-    deliveries = publisher.settle_by_looking()
-    for owed in backlog.survey(posts, to, ledger, calendar).due.values():
-        deliveries += publisher.recognise(owed)
-    queue = backlog.survey(posts, to, ledger, calendar)
-    events = list(queue.events)
-    if queue.posts:
-        with Engine(options.jobs) as engine:
-            run = Run(engine, options.job(project, trust_verdicts=False), options.out, posts)
-            for post, gated in zip(queue.posts, run.gate(queue.posts, in_order=True, progress=progress), strict=True):
-                if isinstance(post, Post) and gated.passed:
-                    deliveries += _deliver(post, gated, queue.due[post.id], to, publisher, dry_run)
-                else:
-                    events.append(wording.rejection(post.id, gated.results))
-                    deliveries += [delivery.after("reject") for delivery in queue.due[post.id]]
-            report = run.finish()
-    else:
-        report = conclude((), notes=() if posts else (NO_CARDS,))
-        if not queue.upcoming:
-            events.append(wording.EMPTY_QUEUE)
-    if not dry_run:
-        publisher.tidy()
-    mentioned = {(delivery.post, delivery.destination) for delivery in deliveries}
-    deliveries += [held for held in ledger.unknown() if (held.post, held.destination) not in mentioned]
-    newly_late = [delivery for delivery in queue.late if delivery.at is None]
-    with suppress(LedgerError):  # they are then only reported once more
-        ledger.record(*newly_late)
-    events += filter(None, map(wording.trouble, [*deliveries, *newly_late]))
-    idle = bool(posts) and not queue.posts
-    return PublishReport(report, (*deliveries, *queue.late), tuple(events), queue.upcoming, idle, dry_run)
+class _Publishing:
+    def __init__(
+        self, job: Job, paths: list[Path] | None, to: Mapping[str, Destination], ledger: Ledger, dry_run: bool
+    ) -> None:
+        self._job, self._to, self._ledger, self._dry_run = job, to, ledger, dry_run
+        self._posts = load_posts(job.project, paths, job.renderer)
+        self._publisher, calendar = Publisher(to, ledger), Calendar(job.project)
+        self._deliveries = self._publisher.settle_by_looking()
+        self._backlog = Backlog(self._posts, to, ledger, calendar)
+        for post, owed in self._backlog.due:
+            self._deliveries += self._publisher.recognise(post, owed)
+        if self._backlog.due:
+            self._backlog = Backlog(self._posts, to, ledger, calendar)
+        self._events = list(self._backlog.events)
 
-
-def _deliver(
-    post: Post,
-    gated: GatedPost,
-    owed: list[Delivery],
-    to: Mapping[str, Destination],
-    publisher: Publisher,
-    dry_run: bool,
-) -> Iterator[Delivery]:
-    passed = PassedPost(gated.results, gated.stored.documents, gated.contents)
-    shares = {name: passed.at(each.settings.sizes) for name, each in to.items()}
-    for delivery in owed:
-        destination, share = to[delivery.destination], shares[delivery.destination]
-        if share.cards:
-            yield publisher.rehearse(delivery) if dry_run else publisher.deliver(delivery, share)
-            continue
-        made = ", ".join(dict.fromkeys(card.viewport for card in passed.cards))
-        reason = f"The post is made at {made}, and the destination takes only {', '.join(destination.settings.sizes)}."
-        # A post that no destination takes would otherwise vanish without a word.
-        taken = any(other.cards for other in shares.values())
-        yield publisher.note(
-            delivery.after("skip" if taken else "refuse", reason, backlog.sizes_basis(post, destination))
+    def run(self, options: RunOptions, progress: Progress | None) -> PublishReport:
+        backlog, ledger = self._backlog, self._ledger
+        ledger.record_wordings(backlog.new_wordings)
+        report = self._gate_and_deliver(options, progress)
+        if not self._dry_run:
+            self._publisher.tidy()
+        if not (backlog.due or backlog.upcoming or backlog.holds):
+            self._events.append(wording.EMPTY_QUEUE)
+        mentioned = {(delivery.post, delivery.destination) for delivery in self._deliveries}
+        deliveries = self._deliveries + [
+            each for each in ledger.unknown() if (each.post, each.destination) not in mentioned
+        ]
+        newly_late = [delivery for delivery in backlog.unsent if delivery.state == "late" and delivery.at is None]
+        with suppress(LedgerError):  # they are then only reported once more
+            ledger.record(*newly_late)
+        events = (*self._events, *filter(None, map(wording.trouble, [*deliveries, *newly_late])))
+        idle = bool(self._posts) and not backlog.due
+        stuck = backlog.stuck or any(event.kind == "duplicate" for event in events)
+        return PublishReport(
+            report,
+            (*deliveries, *backlog.unsent),
+            events,
+            backlog.upcoming,
+            idle,
+            self._dry_run,
+            stuck,
+            tuple(ledger.notes),
         )
+
+    def _gate_and_deliver(self, options: RunOptions, progress: Progress | None) -> Report:
+        """The report on the posts that are due. With none, and nothing new for the page, no engine is started."""
+        due, holds = self._backlog.due, self._backlog.holds
+        shown = exported_holds(options.out) if holds or not due else {}
+        # A post that is held is put on the page, which says why. Its verdict is no concern of this run's.
+        unshown = [post for post in self._posts if post.id in holds and post.id not in shown]
+        if not due and all(shown.get(post.id, "") == holds.get(post.id, "") for post in self._posts):
+            return conclude((), notes=() if self._posts else (NO_CARDS,))
+        with Engine(options.jobs) as engine:
+            batch, gated_posts = Batch(engine, self._job, options.out, self._posts), []
+            gating = batch.gate([post for post, _ in due], in_order=True, progress=progress)
+            for (post, owed), gated in zip(due, gating, strict=True):
+                gated_posts.append((gated.stored, gated.results))
+                if isinstance(post, Post) and gated.passed:
+                    self._deliver(post, PassedPost(gated.results, gated.stored.documents, gated.contents), owed)
+                else:
+                    self._events.append(wording.rejection(post.id, gated.results))
+                    self._deliveries += [delivery.after("reject") for delivery in owed]
+            batch.gate_all(unshown)
+            batch.finish()
+        return report_on(gated_posts) if due else conclude(())
+
+    def _deliver(self, post: Post, passed: PassedPost, owed: list[Delivery]) -> None:
+        shares = {name: passed.at(each.settings.sizes) for name, each in self._to.items()}
+        for delivery in owed:
+            destination, share = self._to[delivery.destination], shares[delivery.destination]
+            if not share.cards:
+                made = ", ".join(dict.fromkeys(card.viewport for card in passed.cards))
+                taken = ", ".join(destination.settings.sizes)
+                reason = f"The post is made at {made}, and the destination takes only {taken}."
+                # A post that no destination takes would otherwise vanish without a word.
+                move: Move = "skip" if any(other.cards for other in shares.values()) else "refuse"
+                outcome = self._publisher.note(delivery.after(move, reason, sizes_basis(post, destination)))
+            elif duplicate := self._backlog.duplicate(post, delivery, self._deliveries):
+                self._events.append(duplicate)
+                outcome = delivery.after("hold", duplicate.message)
+            else:
+                outcome = (
+                    self._publisher.rehearse(delivery) if self._dry_run else self._publisher.deliver(delivery, share)
+                )
+            self._deliveries.append(outcome)

@@ -1,51 +1,45 @@
-"""The project's clock, and which posts fall in a span of days."""
+"""Whether a post's moment has come, or gone."""
 
 import datetime
 import re
-import zoneinfo
 from collections.abc import Iterable
 from typing import Literal
 
-from msgspec import Struct
-
-from cardgate.config import CONFIG_FILE, Project
+from cardgate.config import Project
 from cardgate.model.cards import BadPost, Post
 from cardgate.model.errors import UsageError
 
 
-class Calendar(Struct, frozen=True):
-    today: datetime.date
-    late_days: int
+class Calendar:
+    """The project's clock, stopped at one moment."""
 
-    def timing(self, date: datetime.date | None) -> Literal["future", "due", "late"]:
-        age = (self.today - date).days if date else 0
-        return "future" if age < 0 else "late" if age > self.late_days else "due"
+    def __init__(self, project: Project, now: datetime.datetime | None = None) -> None:
+        self._zone, self.late_days = project.zone, project.config.publish.late_days
+        self._now = (now or project.now()).astimezone(datetime.UTC)
+        self.today = self.day_of(self._now)
 
+    def day_of(self, moment: datetime.datetime) -> datetime.date:
+        return moment.astimezone(self._zone).date()
 
-def zone(project: Project) -> datetime.tzinfo | None:
-    """The project's time zone, or None for the machine's."""
-    name = project.config.timezone
-    try:
-        return zoneinfo.ZoneInfo(name) if name else None
-    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
-        raise UsageError(
-            f'{project.root / CONFIG_FILE}: timezone "{name}" is not known. Use a name like "Europe/Lisbon" or "UTC".'
-        ) from None
+    def due_at(self, post: Post | BadPost) -> datetime.datetime:
+        """A time that the clocks skip comes an hour later, and one that they repeat comes the first time."""
+        time = (post.time if isinstance(post, Post) else None) or datetime.time()
+        return datetime.datetime.combine(post.date or self.today, time, time.tzinfo or self._zone).astimezone(
+            datetime.UTC
+        )
 
-
-def today(project: Project) -> datetime.date:
-    return datetime.datetime.now(zone(project)).date()
-
-
-def calendar(project: Project) -> Calendar:
-    return Calendar(today(project), project.config.publish.late_days)
+    def timing(self, post: Post | BadPost) -> Literal["future", "due", "late"]:
+        due = self.due_at(post)
+        return (
+            "future" if due > self._now else "late" if (self.today - self.day_of(due)).days > self.late_days else "due"
+        )
 
 
 def until(posts: Iterable[Post | BadPost], project: Project, day: str) -> list[Post | BadPost]:
     """The posts that could be published from now to `day`, which is an ISO date or a count of days like `+7`."""
-    now = calendar(project)
-    last = _parse_day(day.strip(), now.today)
-    return [post for post in posts if post.date is None or (post.date <= last and now.timing(post.date) != "late")]
+    calendar = Calendar(project)
+    last = _parse_day(day.strip(), calendar.today)
+    return [post for post in posts if post.date is None or (post.date <= last and calendar.timing(post) != "late")]
 
 
 def _parse_day(day: str, start: datetime.date) -> datetime.date:

@@ -34,13 +34,20 @@ def trouble(delivery: Delivery) -> Event | None:
     detail = delivery.detail.removesuffix(".") + "."
     match delivery.state:
         case "refused":
-            return Event("refused", f"{post} did not reach {destination}, and will be tried again. {detail}", post)
+            return Event(
+                "refused", f"{post} did not reach {destination}, and will be tried again. {detail}", post, destination
+            )
         case "unknown":
             cure = how_to_settle(delivery)
-            return Event("unknown", f"{post} may or may not be at {destination}, so it is held. {detail} {cure}", post)
+            return Event(
+                "unknown",
+                f"{post} may or may not be at {destination}, so it is held. {detail} {cure}",
+                post,
+                destination,
+            )
         case "late":
             cure = f"To send it anyway: {ledger_command('resend', delivery)}"
-            return Event("late", f"{post} is too late for {destination}. {detail} {cure}", post)
+            return Event("late", f"{post} is too late for {destination}. {detail} {cure}", post, destination)
     return None
 
 
@@ -49,6 +56,7 @@ def lines(run: PublishReport, *, quiet: bool) -> Iterator[str]:
     for event in run.events:
         if event.kind != "rejected" and not (quiet and event.kind == "empty"):
             yield f"{event.kind.upper()} {event.message}"
+    yield from run.notes
     if quiet:
         return
     for each in run.deliveries:

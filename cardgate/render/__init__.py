@@ -24,16 +24,16 @@ class Renderer:
         self._project = project
         self._size = checked_option(project.config, size)
         self._selector = selector
-        self._library = Library(project)
+        self.library = Library(project)
         self._resolve = functools.cache(Sizes(project.config).resolve)
         self._last_size: dict[str, Size] = {}
 
     def pages(self, post: Post) -> list[Page]:
         """Size by size, slides in order. Raises InputError."""
         if not post.slides:
-            raise InputError(f"{_place(post)}: there are no slides. Add at least one.")
+            raise InputError(f"{place_of(post)}: there are no slides. Add at least one.")
         with _placed(post):
-            origin = self._library.origin(post) if post.html is None else _ready(post)
+            origin = self.library.origin(post) if post.html is None else _ready(post)
 
         # A template is given its size but also states it. Filling it at the size it had last time settles both.
         guess = self._last_size.get(origin.name, _OPEN_VIEWPORT)
@@ -42,7 +42,7 @@ class Renderer:
         selector = meta.get("card-selector") or self._project.config.template(origin.name).selector or self._selector
         if selector and len(post.slides) > 1:
             raise InputError(
-                f'{_place(post)}: the selector "{selector}" makes a slide of each match, but the post has '
+                f'{place_of(post)}: the selector "{selector}" makes a slide of each match, but the post has '
                 f"{len(post.slides)} slides of its own. Drop the selector, or give each slide its own post."
             )
         own = split_sizes(meta.get("card-size") or self._size)
@@ -82,13 +82,13 @@ class Renderer:
 
     def _fill(self, post: Post, number: int, size: Size) -> Filled:
         with _placed(post, number):
-            filled = self._library.fill(post, number, size) if post.html is None else Filled(post.html)
+            filled = self.library.fill(post, number, size) if post.html is None else Filled(post.html)
             _check_allowances(filled.html)
         return filled
 
     def _unused(self, post: Post, number: int) -> tuple[str, ...]:
         with _placed(post, number):
-            return self._library.unused(post, number) if post.html is None else ()
+            return self.library.unused(post, number) if post.html is None else ()
 
     def _reference(self, post: Post, slide: Slide) -> str:
         return os.path.relpath(post.path.parent / slide.reference, self._project.root) if slide.reference else ""
@@ -113,10 +113,11 @@ def _placed(post: Post, number: int | None = None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{_place(post, number)}: {error}") from None
+        raise InputError(f"{place_of(post, number)}: {error}") from None
 
 
-def _place(post: Post, number: int | None = None) -> str:
+def place_of(post: Post, number: int | None = None) -> str:
+    """A post, or one of its slides, for the start of a message."""
     if post.html is not None:
         return post.source
     slide = post.slides[(number or 1) - 1] if post.slides else Slide()

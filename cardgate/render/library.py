@@ -12,7 +12,6 @@ from cardgate.model.errors import InputError, did_you_mean, nearest
 from cardgate.render.fields import MissingError, characters, record, track
 from cardgate.render.loader import Loader
 from cardgate.render.printing import PRINTER, Printer
-from cardgate.render.stray_dates import refuse_date
 from cardgate.starter import STARTER
 
 _GIVEN = {"frame", "slide", "size", "brand"}
@@ -65,6 +64,11 @@ class Library:
     def origin(self, post: Post) -> Origin:
         return self._template(post).origin
 
+    def printed_names(self, post: Post) -> set[str]:
+        """The fields that the post's template may print. One that it only tests in a condition is not among them."""
+        template = self._template(post)
+        return template.loader.names(template.file, printed=True)
+
     def fill(self, post: Post, number: int, size: Size) -> Filled:
         template, slide = self._template(post), post.slides[number - 1]
         if (length := characters(slide.fields) + characters(slide.frame)) > MAX_CHARACTERS:
@@ -88,22 +92,17 @@ class Library:
         return Filled(*printer.finish(output), tuple(dict.fromkeys(printer.notes)))
 
     def unused(self, post: Post, number: int) -> tuple[str, ...]:
-        """Advice about filled fields that the template never reads, each on the first such slide of its deck.
-
-        Raises InputError if one of them looks like the date that the post lacks.
-        """
+        """Advice about filled fields that the template never reads, each on the first such slide of its deck."""
         template, slide = self._template(post), post.slides[number - 1]
         used, notes = template.names, []
-        filled = {name: value for name, value in slide.fields.items() if value}
+        filled = {name: value for name, value in slide.fields.items() if value and name not in post.understood}
         kind = "field" if slide.row is None else "column"
         if "frame.*" not in used:
             defaults = self._project.config.frame
             filled |= {f"frame.{key}": value for key, value in slide.frame.items() if value and key not in defaults}
-        for name, value in filled.items():
+        for name in filled:
             if name in used and name not in _GIVEN:
                 continue
-            if post.date is None:
-                refuse_date(kind, name, value, template.origin.name)
             if self._noted.setdefault((post.path, name), (post.id, number)) == (post.id, number):
                 prefix, dot, key = name.rpartition(".")
                 others = [other.rpartition(".")[2] for other in used - _GIVEN if other.rpartition(".")[0] == prefix]

@@ -18,6 +18,7 @@ class _Compiled(Struct, frozen=True):
     code: CodeType
     literals: set[str]
     names: set[str]
+    printed: set[str]  # those of the names that are read outside a condition
     references: list[str | None]  # what it extends, includes or imports; None where data decides
 
 
@@ -58,7 +59,7 @@ class Loader(BaseLoader):
         self.sandbox.literals |= compiled.literals
         return Template.from_code(self.sandbox, compiled.code, self.sandbox.globals)
 
-    def names(self, name: str) -> set[str]:
+    def names(self, name: str, *, printed: bool = False) -> set[str]:
         """Every name that a template or the files it draws on could read, such as "title" and "frame.badge"."""
         reached, waiting = set(), [name]
         while waiting:
@@ -66,7 +67,8 @@ class Loader(BaseLoader):
                 reached.add(file)
                 for reference in self._compiled[file].references:
                     waiting += self._compiled if reference is None else [reference]
-        return {used for file in reached for used in self._compiled[file].names}
+        files = [self._compiled[file] for file in reached]
+        return {used for file in files for used in (file.printed if printed else file.names)}
 
     def _loads(self, name: str) -> bool:
         """A broken include is the problem of the card that reaches it."""
@@ -83,8 +85,11 @@ def _compile(source: str, name: str, filename: str) -> _Compiled:
     sandbox = Sandbox(BaseLoader())
     tree = sandbox.parse(source, name, filename)
     literals = {node.value for node in tree.find_all(nodes.Const) if isinstance(node.value, str)}
-    names, references = _names(tree), list(meta.find_referenced_templates(tree))
-    return _Compiled(sandbox.compile_guarded(tree, name, filename), literals, names, references)
+    tests = [each.test for each in tree.find_all(nodes.If)] + [each.test for each in tree.find_all(nodes.CondExpr)]
+    tested = {id(node) for test in tests for node in (test, *test.find_all(nodes.Name))}
+    names, printed = _names(tree, set()), _names(tree, tested)
+    references = list(meta.find_referenced_templates(tree))
+    return _Compiled(sandbox.compile_guarded(tree, name, filename), literals, names, printed, references)
 
 
 def _holds(folder: Path, name: str) -> bool:
@@ -97,8 +102,8 @@ def _holds(folder: Path, name: str) -> bool:
         return False
 
 
-def _names(tree: nodes.Template) -> set[str]:
-    read = [node.name for node in tree.find_all(nodes.Name) if node.ctx == "load"]
+def _names(tree: nodes.Template, left_out: set[int]) -> set[str]:
+    read = [node.name for node in tree.find_all(nodes.Name) if node.ctx == "load" and id(node) not in left_out]
     keys = [node.attr for node in tree.find_all(nodes.Getattr) if node.node == nodes.Name("frame", "load")]
     # A template that loops over the frame, or hands it to a macro, may read any key.
     whole = read.count("frame") > len(keys) or {"items", "values", "get"} & set(keys)

@@ -29,6 +29,7 @@ class ShownPost(Struct, frozen=True):
     distances: tuple[float, float]  # where halo starts, and where content does
     offscreen: dict[str, list[OffscreenLine]]  # by card
     base: str = ""  # what the addresses of its files start with
+    hold: str = ""
 
     @classmethod
     def of(
@@ -37,7 +38,7 @@ class ShownPost(Struct, frozen=True):
         """`read` gives one of the post's files, by its path."""
         limits = config.limits(post.entries[0].card.template if post.entries else "")
         offscreen = {card.id: offscreen_lines(card, read) for card in cards if card.verdict == "fail"}
-        return cls(tuple(cards), (limits[HALO_DISTANCE], limits[INK_DISTANCE]), offscreen, base)
+        return cls(tuple(cards), (limits[HALO_DISTANCE], limits[INK_DISTANCE]), offscreen, base, post.hold)
 
 
 class _Remark(Struct, frozen=True):
@@ -64,6 +65,7 @@ class _Card(Struct, frozen=True):
     result: CardResult  # without what the fields below hold in a shorter form
     stamp: int  # changes when anything about the card does
     base: str
+    hold: str
     stencil: str | None
     pixels: tuple[int, int] | None
     distances: tuple[float, float]
@@ -108,6 +110,7 @@ def page_data(posts: Iterable[ShownPost], notes: tuple[str, ...] = ()) -> PageDa
             result=replace(card, findings=(), results=(), files=(), sha256=None, source_sha256=None),
             stamp=zlib.crc32(_encode(card)),
             base=post.base,
+            hold=post.hold,
             stencil=card.files[1].path if card.files else None,
             pixels=Size.parse(card.viewport).pixels if card.image else None,
             distances=post.distances,

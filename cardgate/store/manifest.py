@@ -42,6 +42,7 @@ class StoredPost(Struct, frozen=True, omit_defaults=True):
     documents: tuple[Document, ...] = ()
     by_products: tuple[StoredFile, ...] = ()  # the pictures of its comparisons
     from_deck: bool = True  # else from a call to the API, so no file can say that it has ceased to exist
+    hold: str = ""  # why it will not be published though it may have passed, and how to release it
 
     @property
     def source(self) -> str:

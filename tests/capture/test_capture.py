@@ -2,7 +2,6 @@
 
 import http.server
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -98,7 +97,7 @@ def server():
                 "/v2/a.css": ("text/css", b"body{background:url(b.jpg)}h1{color:#fff}"),
                 "/v2/b.jpg": ("image/jpeg", picture()),
             }.get(self.path, ("", b""))
-            self.send_response(200 if body else 302)
+            self.send_response(503 if "down" in asked else 200 if body else 302)
             self.send_header(*(("Content-Type", kind) if body else ("Location", "/v2/a.css")))
             self.end_headers()
             self.wfile.write(body)
@@ -122,15 +121,23 @@ def test_a_card_cannot_reach_a_host_that_is_not_allowed(cardgate, write, tmp_pat
     assert not [path for path in (tmp_path / "out").rglob("*.*") if path.is_file() and b"hunter2" in path.read_bytes()]
 
 
-def test_allowed_remote_assets_are_fetched_once_and_then_work_offline(cardgate, write, tmp_path, server):
+def test_with_its_host_down_a_stylesheet_comes_from_the_cache_but_a_picture_is_in_doubt(cardgate, write, server):
     host, asked = server
     write("cardgate.toml", f'[assets]\nhosts = ["{host}"]')
-    write("cards/a.html", page(TITLE + f"<link rel=stylesheet href='http://{host}/latest'>"))
+    link = f"<link rel=stylesheet href='http://{host}/latest'>"
+    write("cards/photo.html", page(TITLE + link))
+    write("cards/plain.html", page(f"{TITLE}{link}<style>body{{background:#111}}</style>"))
     assert cardgate("render").code == 0
     assert "/v2/b.jpg" in asked
-    asked.clear()
-    shutil.rmtree(tmp_path / ".cardgate/cache")
-    assert (cardgate("render", "--out", "again").code, asked) == (0, [])
+    asked.append("down")
+    assert verdicts(cardgate("render", "--format", "json")) == {"photo": "unverified", "plain": "pass"}
+
+
+def test_a_script_sees_the_projects_time_zone(cardgate, write):
+    write("cardgate.toml", 'timezone = "Asia/Kathmandu"')
+    script = "if (new Date().getTimezoneOffset() === -345) document.querySelector('p').remove()"
+    write("cards/a.html", page(f"{TITLE}<p>#N/A</p><script>{script}</script>"))
+    assert cardgate("render").code == 0
 
 
 @pytest.mark.parametrize(

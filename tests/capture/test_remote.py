@@ -16,6 +16,7 @@ from cardgate.config import AssetSettings
 from cardgate.model.errors import InputError, UsageError
 
 FONT = b"wOF2" + bytes(40)
+LASTING = {"Cache-Control": "max-age=600"}
 ERROR_PAGE = (200, {"Content-Type": "text/html"}, b"<!doctype html><h1>Sign in</h1>")
 
 
@@ -23,6 +24,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.headers)
         status, headers, body = self.server.routes.get(self.path, (404, {}, b""))
+        if self.headers["If-None-Match"] == headers.get("ETag", ""):
+            status, body = 304, b""
         self.send_response(status)
         for name, value in headers.items():
             self.send_header(name, value)
@@ -43,7 +46,7 @@ def serve(monkeypatch):
 
     def serve():
         server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        server.routes, server.requests = {"/font": (200, {"Content-Type": "font/woff2"}, FONT)}, []
+        server.routes, server.requests = {"/font": (200, {"Content-Type": "font/woff2", **LASTING}, FONT)}, []
         server.closing = threading.Event()
         server.host = f"127.0.0.1:{server.server_port}"
         server.url = f"http://{server.host}"
@@ -70,7 +73,6 @@ def new_run(server, tmp_path):
 
 def test_fetched_once_then_offline(server, new_run):
     assets, url = new_run(), f"{server.url}/font"
-    assert assets.cached(url) is None
     with ThreadPoolExecutor(8) as pool:
         assert {fetched.body for fetched in pool.map(assets.get, [url] * 16, ["font"] * 16)} == {FONT}
     assert new_run().get(f"{url}#iefix", "font").content_type == "font/woff2"
@@ -84,7 +86,7 @@ def test_reading_the_cache_needs_no_http_client(server, new_run, tmp_path):
 import pathlib, sys
 from cardgate.capture.remote import AssetSettings, RemoteAssets
 assets = RemoteAssets(AssetSettings(hosts=({server.host!r},)), pathlib.Path({str(tmp_path)!r}))
-print(len(assets.cached({server.url!r} + "/font").body), "httpx" in sys.modules)"""
+print(len(assets.get({server.url!r} + "/font").body), "httpx" in sys.modules)"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "44 False\n"
 
 
@@ -103,7 +105,8 @@ def test_each_redirect_is_checked_even_from_the_cache(server, serve, new_run):
         new_run().get(url, "font")
     assert not other.requests
     assert new_run(hosts=(server.host, f"{other.url}/")).get(url, "font").url == f"{other.url}/font"
-    assert new_run().cached(url) is None
+    with pytest.raises(InputError, match=f"redirects to {other.host}"):
+        new_run().get(url, "font")
 
 
 @pytest.mark.parametrize(
@@ -118,11 +121,11 @@ def test_each_redirect_is_checked_even_from_the_cache(server, serve, new_run):
         ((200, {"Content-Encoding": "gzip"}, gzip.compress(bytes(25_000_001), 1)), "other", "over 25 MB"),
     ],
 )
-def test_a_bad_answer_fails_and_is_not_cached(server, new_run, route, kind, words):
+def test_a_bad_answer_fails_and_is_not_cached(server, new_run, tmp_path, route, kind, words):
     server.routes["/bad"] = route
     with pytest.raises(InputError, match=words):
         new_run().get(f"{server.url}/bad", kind)
-    assert new_run().cached(f"{server.url}/bad") is None
+    assert not list(tmp_path.glob(".cardgate/assets/*"))
 
 
 @pytest.mark.parametrize(
@@ -167,12 +170,31 @@ def test_a_damaged_or_forgotten_entry_is_fetched_again(server, new_run, tmp_path
     assets.get(url)
     [entry] = (tmp_path / ".cardgate/assets").iterdir()
     entry.write_bytes(entry.read_bytes().replace(b"wOF2", b"wOFF"))
-    assert assets.get(url).body == FONT
+    assert new_run().get(url).body == FONT
     assets.forget(url)
-    assert assets.cached(url) is None
-    assert len(server.requests) == 2
+    assert assets.get(url).body == FONT
+    assert len(server.requests) == 3
 
 
 def test_a_host_setting_that_names_no_host(new_run):
     with pytest.raises(UsageError, match="not a host"):
         new_run(hosts=("*",))
+
+
+@pytest.mark.parametrize(
+    ("headers", "second"),
+    [
+        ({}, b"Tuesday"),
+        ({"Cache-Control": "no-store"}, b"Tuesday"),
+        ({"Cache-Control": "max-age=600", "Age": "700"}, b"Tuesday"),
+        ({"Expires": "0"}, b"Tuesday"),
+        ({"Cache-Control": "public, max-age=600"}, b"Monday"),
+        ({"Expires": "Fri, 01 Jan 2100 00:00:00 GMT"}, b"Monday"),
+        ({"ETag": '"unchanged"'}, b"Monday"),
+    ],
+)
+def test_a_copy_is_used_only_while_http_says_so(server, new_run, headers, second):
+    server.routes["/today"] = (200, headers, b"Monday")
+    new_run().get(f"{server.url}/today")
+    server.routes["/today"] = (200, headers, b"Tuesday")
+    assert new_run().get(f"{server.url}/today").body == second

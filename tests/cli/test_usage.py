@@ -23,7 +23,7 @@ def test_a_misnamed_date_column_publishes_nothing_early(cardgate, write, tmp_pat
 
 
 def test_init_warns_of_the_samples_and_ignores_what_it_should(cardgate, write, tmp_path):
-    assert "before you add a real destination" in cardgate("init").stdout
+    assert "only to a folder" in cardgate("init").stdout
     assert (tmp_path / ".gitignore").read_text().split() == ["out/", ".cardgate/"]
     mine = write(".gitignore", "mine")
     assert (cardgate("init").code, mine.read_text()) == (0, "mine")

@@ -71,7 +71,9 @@ def test_dotted_columns_are_lists_and_mappings(read):
 )
 def test_a_bad_row_fails_its_post_alone(read, row, words):
     bad, good = read(f"post,date,title,title.1\na,2027-01-04,x,\n{row}\nb,,x,")
-    assert (type(bad), bad.date, type(good)) == (BadPost, datetime.date(2027, 1, 4), Post)
+    # With two dates, either may be due.
+    due = None if "2027-01-05" in row else datetime.date(2027, 1, 4)
+    assert (type(bad), bad.date, type(good)) == (BadPost, due, Post)
     assert f"week.csv {words}" in bad.message
 
 
@@ -182,11 +184,48 @@ def number(stored):
         ("46391", "[$-409]dddd, mmmm d, yyyy;@", "Monday, January 4, 2027"),
         ("46391.770833333336", "dd/mm/yy h:mm AM/PM", "04/01/27 6:30 PM"),
         ("1.5", "[h]:mm", "36:00"),
+        ("612345678", "00\\ 00\\ 00\\ 00\\ 00", "06 12 34 56 78"),
+        ("0.00144456", "mm:ss.00", "02:04.81"),
+        ("46391", "m/d(aaa)", "1/4(月)"),
+        ("0.75", "h:mm A/P", "6:00 P"),
+        ("46450", "[$-407]dddd, d. mmmm", "Donnerstag, 4. März"),
     ],
 )
 def test_a_number_prints_as_the_workbook_shows_it(read, stored, code, shown):
     [post] = read(workbook({"A": row("post", "title") + row("a", number(stored))}, code), "week.xlsx")
     assert post.slides[0].fields == {"title": shown}
+
+
+@pytest.mark.parametrize("code", ["[$-411]ggge", '[$-411]ggge"年"m"月"', "[DBNum1]0", "[$-1070000]d/m/yyyy"])
+def test_a_format_that_cannot_be_printed_fails_by_cell(read, code):
+    [bad] = read(workbook({"A": row("post", "title") + row("a", number(46391))}, code), "week.xlsx")
+    assert "row 2, column title" in bad.message
+
+
+LEGACY = {
+    "cp1250": "Wielka wyprzedaż już w piątek, zapraszamy do sklepu",
+    "cp1251": "Большая распродажа начнётся в пятницу",
+    "cp1253": "Μεγάλες εκπτώσεις από την Παρασκευή",
+    "cp1254": "Büyük indirim cuma günü başlıyor, mağazamıza bekleriz",
+    "cp1255": "המבצע הגדול מתחיל ביום שישי",
+    "cp1256": "تخفيضات كبيرة تبدأ يوم الجمعة",
+    "cp1257": "Didysis išpardavimas prasideda penktadienį, laukiame jūsų",
+    "cp874": "ลดราคาครั้งใหญ่เริ่มวันศุกร์นี้",
+    "mac-roman": "Grandes soldes d’été dès vendredi à la boutique",
+    "cp932": "金曜日から大セールが始まります",
+}
+
+
+@pytest.mark.parametrize("encoding", LEGACY)
+def test_the_code_pages_that_spreadsheets_write_are_read(read, encoding):
+    [post] = read(f'post,title\r\na,"{LEGACY[encoding]}"\r\n'.encode(encoding))
+    assert post.slides[0].fields == {"title": LEGACY[encoding]}
+
+
+def test_the_encoding_setting_settles_a_short_text_and_spares_unicode(read):
+    for encoding in ("iso-8859-2", "utf-8"):
+        [post] = read("post,title\na,Śą\n".encode(encoding), encoding="iso-8859-2")
+        assert post.slides[0].fields == {"title": "Śą"}
 
 
 @pytest.mark.parametrize(("stored", "properties"), [(46450, ""), (44988, 'date1904="1"')])
@@ -205,9 +244,9 @@ def test_merges_rich_text_and_several_sheets(read):
         "Feb": row("post", "title") + row("b", "x") + far,
         "_Old": first,
     }
-    a, b = read(workbook(sheets, strings=strings), "week.xlsx")
+    a, b, stray = read(workbook(sheets, strings=strings), "week.xlsx")
     assert [slide.fields["title"] for slide in a.slides] == ["Two\nlines"] * 2
-    assert (b.slides[1].row, b.slides[1].fields["column_xfd"]) == (1048576, "1")
+    assert (len(b.slides), "row 1048576" in stray.message) == (1, True)
 
 
 @pytest.mark.parametrize(

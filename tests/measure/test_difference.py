@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from cardgate.measure.difference import Comparison, Region, allowed, bounds, compare, picture, regions, spoiled
+from cardgate.measure.difference import ComparisonRule, Region, allowed, bounds, compare, picture, regions, spoiled
 
-EXACT, PERCEPTUAL = Comparison(), Comparison(perceptual=True)
+EXACT, PERCEPTUAL = ComparisonRule(), ComparisonRule(perceptual=True)
 
 
 def grid(*rows):
@@ -35,7 +35,7 @@ def test_it_agrees_with_the_definition(seed, height, width, tolerance, channels)
     actual = np.where(random.random((height, width, 1)) < 0.02, noise, expected)
     gap = np.abs(expected.astype(int) - actual).max(axis=2)
     gap[:9, 2:7] = 0
-    difference = compare(expected[..., :channels], actual, Comparison(tolerance), [(2, -5, 7, 9)])
+    difference = compare(expected[..., :channels], actual, ComparisonRule(tolerance), [(2, -5, 7, 9)])
     assert np.array_equal(difference.changed, gap > tolerance)
     assert difference.largest == gap[gap > tolerance].max(initial=0)
     if difference.count:
@@ -44,7 +44,7 @@ def test_it_agrees_with_the_definition(seed, height, width, tolerance, channels)
 
 @pytest.mark.parametrize(("ratio", "pixels", "budget"), [(0.29, 100, 29), (0.001, 1999, 1), (1e-7, 8_294_400, 0)])
 def test_a_ratio_allows_its_floor(ratio, pixels, budget):
-    assert allowed(Comparison(max_ratio=ratio), pixels) == budget
+    assert allowed(ComparisonRule(max_ratio=ratio), pixels) == budget
 
 
 def test_regions_come_worst_first_with_tight_boxes():
@@ -76,7 +76,9 @@ def test_perceptual_forgives_real_text_smoothing_but_not_a_digit(tmp_path, cardg
     assert site.render().code == 1
 
 
-@pytest.mark.parametrize("rule", [EXACT, Comparison(254), Comparison(max_pixels=9), Comparison(max_ratio=0.5)])
+@pytest.mark.parametrize(
+    "rule", [EXACT, ComparisonRule(254), ComparisonRule(max_pixels=9), ComparisonRule(max_ratio=0.5)]
+)
 def test_the_control_is_one_pixel_over_budget(rule):
     image, masks = grid(*["..-+##...."] * 10), [(0, 0, 10, 2)]
     assert compare(image, spoiled(image, rule, masks), rule, masks).count == allowed(rule, 100) + 1

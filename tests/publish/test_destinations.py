@@ -23,6 +23,7 @@ from publishing_support import Receiver, Reply, receiver, script, serving
 from werkzeug.serving import make_server
 
 from cardgate.config import Project
+from cardgate.model.cards import BadPost
 from cardgate.model.results import CardResult, Document
 from cardgate.publish import destinations, notify, wording
 from cardgate.publish.ledger import Ledger, LedgerError, open_ledger
@@ -138,7 +139,7 @@ def test_an_id_stays_a_name_and_a_second_round_replaces_nothing(tmp_path: Path) 
 def test_a_folder_settles_a_killed_run_by_looking(tmp_path: Path, reached: str, state: str) -> None:
     with office(tmp_path, FOLDER) as (publisher, ledger):
         [intent] = ledger.record(Delivery("launch", "to", "unknown"))
-        send = destinations.configured(Project.find(tmp_path))["to"].prepare(passed().pack(intent, {}))
+        send = destinations.configured(Project.find(tmp_path))["to"].prepare(passed().pack(intent, {}, ""))
         if reached != "draft":
             send()
         if reached == "collection":
@@ -328,7 +329,9 @@ def test_a_bucket_is_asked_when_the_ledger_is_lost(tmp_path: Path, store: Store)
     deliver(tmp_path, store.config)
     shutil.rmtree(tmp_path / ".cardgate")
     with office(tmp_path, store.config) as (publisher, _):
-        assert [found.state for found in publisher.recognise([Delivery("launch", "to")])] == ["delivered"]
+        assert [
+            found.state for found in publisher.recognise(BadPost("launch", "", ""), [Delivery("launch", "to")])
+        ] == ["delivered"]
 
 
 def test_a_foreign_manifest_a_missing_bucket_and_no_credentials_are_refusals(
@@ -353,7 +356,7 @@ def test_a_renamed_destination_and_a_recased_id_keep_their_history(tmp_path: Pat
     with office(tmp_path, COMMAND, "renamed") as (_, ledger):
         assert ledger.get("Launch", "renamed") == ledger.history()[0]
     with office(tmp_path, 'command = ["./other.sh"]', "other") as (_, ledger):
-        assert ledger.get("launch", "other") is None
+        assert ledger.get("launch", "other").state == "skipped"
 
 
 @pytest.mark.parametrize(

@@ -101,18 +101,16 @@ def test_after_a_lost_ledger_the_folder_holds_back_the_command(tmp_path: Path) -
     assert (len(site.lines("posted")), site.published()) == (1, ["launch"])
 
 
-def test_a_broken_deck_or_reused_id_that_is_not_due_is_told_but_fails_nothing(tmp_path: Path) -> None:
+def test_a_reused_id_that_is_not_due_is_told_but_fails_nothing(tmp_path: Path) -> None:
     site = Site(tmp_path, NOTIFY)
-    site.post("gone")
     site.post("weekly")
-    site.publish()
-    (tmp_path / "cards/gone.json").write_text("{")
-    site.post("weekly", day=7)
     site.post("soon", day=1)
+    site.publish()
+    site.post("weekly", day=7)
     site.publish()
     (tmp_path / "cards/new.json").write_text("{")
     assert states(site.publish(code=1)) == {"new>site": "rejected"}
-    assert told(site) == [["unreadable", "reused"], ["unreadable", "reused", "rejected"]]
+    assert told(site) == [["reused"], ["rejected"]]
 
 
 def test_a_destination_chooses_its_sizes(tmp_path: Path) -> None:
@@ -172,7 +170,7 @@ def test_bad_settings_are_explained(tmp_path: Path, config: str, message: str) -
 
 def test_until_keeps_what_could_still_be_published(tmp_path: Path) -> None:
     project = Project(tmp_path, Config(timezone=NOON_ZONE))
-    today = schedule.today(project)
+    today = project.now().date()
     posts = [BadPost(str(day), "", "", today + datetime.timedelta(day)) for day in (-4, -3, 7, 8)]
     posts.append(BadPost("undated", "", ""))
     for day in ("+7", str(today + datetime.timedelta(7))):
@@ -183,8 +181,8 @@ def test_until_keeps_what_could_still_be_published(tmp_path: Path) -> None:
 
 
 def test_today_is_the_projects_own(tmp_path: Path) -> None:
-    west, east = (schedule.today(Project(tmp_path, Config(timezone=zone))) for zone in ("Etc/GMT+12", "Etc/GMT-14"))
+    west, east = (Project(tmp_path, Config(timezone=zone)).now().date() for zone in ("Etc/GMT+12", "Etc/GMT-14"))
     assert west < east
     for zone in ("Mars/Olympus", "Europe", "../UTC"):
         with pytest.raises(UsageError, match="not known"):
-            schedule.today(Project(tmp_path, Config(timezone=zone)))
+            Project(tmp_path, Config(timezone=zone)).now().date()

@@ -1,6 +1,5 @@
 """Templates and slides in, pages out: fields, escaping, limits and where files come from."""
 
-import datetime
 import html
 import json
 from html.parser import HTMLParser
@@ -327,29 +326,6 @@ def test_colours_and_choices(tmp_path: Path) -> None:
     assert page(tmp_path, source).html == "#808080 #1a56db #757575"
     assert page(tmp_path, "{{ x|one_of('dark', 'cream') }}", x=" Cream").html == "cream"
     assert '"x" is "pink". Use one of: dark, cream.' in refusal(tmp_path, "{{ x|one_of('dark', 'cream') }}", x="pink")
-
-
-@pytest.mark.parametrize(
-    ("name", "value", "cure"),
-    [
-        ("publish_date", "2027-02-01", "Rename it to `date`, or remove it"),
-        ("dates", "03/04/2027", "Rename it"),
-        ("dat", "46391", "Rename it"),
-        ("publish", {"on": "1 Feb 2027"}, '"publish.on"'),
-        ("date", "2027-02-01", "Move it out of `slides`"),
-    ],
-)
-def test_a_misnamed_date_fails_each_undated_post(tmp_path: Path, name: str, value: Any, cure: str) -> None:
-    renderer = Renderer(project(tmp_path, t="Hello"))
-    undated = post(tmp_path, Slide(), Slide({name: value}))
-    assert renderer.pages(replace(undated, date=datetime.date(2027, 1, 4)))
-    for each in (undated, replace(undated, id="next")):
-        with pytest.raises(InputError, match=f"slide 2: .*{cure}"):
-            renderer.pages(each)
-
-
-def test_a_printed_date_and_a_postcode_are_ordinary_fields(tmp_path: Path) -> None:
-    assert page(tmp_path, "{{ when }}", when="2027-02-01", zip="46391").html == "2027-02-01"
 
 
 def test_an_unknown_id_in_data_allow_is_refused(tmp_path: Path) -> None:

@@ -10,6 +10,7 @@ import sys
 import msgspec
 import pytest
 from PIL import Image
+from pypdf import PdfReader
 from sample_cards import TITLE, page, picture
 
 from cardgate import api
@@ -136,9 +137,11 @@ def test_a_linkedin_carousel_is_also_one_pdf(cardgate, write, tmp_path):
         "cards/a.yaml",
         "template: carousel\nsize: linkedin\nframe: {state: A, badge: B, footer: C}\nslides: [{title: One}, {title: Two}]",
     )
-    [document] = cardgate("render", "--format", "json").report["documents"]
+    report = cardgate("render", "--format", "json").report
+    [document] = report["documents"]
     path = tmp_path / "out" / document["file"]["path"]
-    assert b"/Count 2" in path.read_bytes()
+    pages = [page.images[0].image.convert("RGB").tobytes() for page in PdfReader(path).pages]
+    assert pages == [Image.open(tmp_path / "out" / card["image"]).convert("RGB").tobytes() for card in report["cards"]]
     path.write_bytes(b"%PDF")
     assert cardgate("check").code == 3
 

@@ -36,6 +36,7 @@ ASSETS = {
 # name: (the check that must fail it, words that its finding must name, the card)
 BROKEN = {
     "blank": ("blank", "Nothing is painted", page("")),
+    "caption": ("caption", "#N/A", page(TITLE, head='<meta name="card-caption" content="Now #N/A off">')),
     "blank-cover": ("blank", "Nothing is painted", page(TITLE + '<div class=a style="inset:0;background:#222"></div>')),
     "size": (
         "size",

@@ -1,6 +1,5 @@
 """From `[destinations]` to destinations. Each kind is a module here, with `Settings` and a class named after it."""
 
-import hashlib
 import importlib
 from typing import Any
 
@@ -13,9 +12,6 @@ from cardgate.publish.destinations.base import Destination, DestinationSettings,
 from cardgate.redact import Secrets
 
 KINDS = ("folder", "bucket", "command", "webhook")  # each is also the key that a table is known by
-
-# As the ledger has always listed them, so that a destination keeps its fingerprint.
-_IDENTITY = {"folder": "", "endpoint": "", "bucket": "", "prefix": "", "command": (), "webhook": ""}
 
 
 def configured(project: Project) -> dict[str, Destination]:
@@ -39,10 +35,6 @@ def secrets_of(project: Project, settings: list[DestinationSettings]) -> Secrets
     return Secrets(
         [*(value for each in settings for value in each.secret_settings), *publish.notify_urls, publish.heartbeat]
     )
-
-
-def fingerprint(destination: Destination) -> str:
-    return hashlib.sha256(msgspec.json.encode(list((_IDENTITY | destination.identity).values()))).hexdigest()
 
 
 def _read(project: Project, name: str, table: dict[str, Any]) -> tuple[Any, DestinationSettings]:

@@ -1,7 +1,7 @@
 """What the publisher needs of every kind of destination."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -37,6 +37,7 @@ class Surroundings:
 
 class Destination(ABC):
     settings: DestinationSettings
+    is_public = True  # so a sample post must not go there
 
     @property
     @abstractmethod
@@ -67,8 +68,8 @@ class Searchable(Destination):
         """Equal for two destinations that would write over one another."""
 
     @abstractmethod
-    def find(self, delivery: Delivery) -> str | None:
-        """Where the post is, if it is there."""
+    def manifests(self, delivery: Delivery) -> Iterator[tuple[str, bytes]]:
+        """Each manifest that stands where this post would, with that place."""
 
     def never_arrived(self, delivery: Delivery) -> bool:
         """Whether a post that is not there now was never there."""

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from cardgate.config.publishing import check_url
 from cardgate.model.errors import RefusedError, UnknownError
 from cardgate.publish.destinations.base import DestinationSettings, Searchable, Send, Surroundings
-from cardgate.publish.payload import MANIFEST, Attachment, Payload, is_manifest_of, places
+from cardgate.publish.payload import MANIFEST, Attachment, Payload, places
 from cardgate.publish.states import Delivery
 
 
@@ -50,12 +50,10 @@ class Bucket(Searchable):
         _library("boto3")
         self._secrets.fill(self.settings.endpoint)
 
-    def find(self, delivery: Delivery) -> str | None:
+    def manifests(self, delivery: Delivery) -> Iterator[tuple[str, bytes]]:
         for place in places(delivery):
-            manifest = self._manifest(place)
-            if manifest and is_manifest_of(delivery, manifest):
-                return self._address(self._key(place, MANIFEST))
-        return None
+            if manifest := self._manifest(place):
+                yield self._address(self._key(place, MANIFEST)), manifest
 
     def prepare(self, payload: Payload) -> Send:
         choices = places(payload.delivery)

@@ -1,14 +1,15 @@
 """A folder: the post is built under a hidden name, and appears whole by one rename."""
 
 import os
-import secrets
 import shutil
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from cardgate.model.errors import RefusedError, UnknownError
 from cardgate.publish.destinations.base import DestinationSettings, Searchable, Send, Surroundings
-from cardgate.publish.payload import MANIFEST, Payload, is_manifest_of, places
+from cardgate.publish.payload import MANIFEST, Payload, places
+from cardgate.publish.spare_copy import path_digest
 from cardgate.publish.states import Delivery
 
 _DRAFT = ".cardgate-draft-"
@@ -24,9 +25,12 @@ class Settings(DestinationSettings, frozen=True):
 
 class Folder(Searchable):
     settings: Settings
+    is_public = False
 
     def __init__(self, settings: Settings, surroundings: Surroundings) -> None:
         self.settings, self._path = settings, surroundings.project.located(settings.folder)
+        # Projects may share a folder, and must leave one another's drafts alone.
+        self._drafts = f"{_DRAFT}{path_digest(surroundings.outbox)}-"
 
     @property
     def identity(self) -> dict[str, object]:
@@ -36,23 +40,23 @@ class Folder(Searchable):
     def place(self) -> object:
         return self._path
 
-    def find(self, delivery: Delivery) -> str | None:
-        for name in places(delivery):
-            manifest = self._path / name / MANIFEST
-            if manifest.is_file() and is_manifest_of(delivery, manifest.read_bytes()):
-                return str(manifest.parent)
-        return None
+    def manifests(self, delivery: Delivery) -> Iterator[tuple[str, bytes]]:
+        paths = (self._path / name / MANIFEST for name in places(delivery))
+        return ((str(path.parent), path.read_bytes()) for path in paths if path.is_file())
 
     def never_arrived(self, delivery: Delivery) -> bool:
         # The draft is whole before the intent is recorded. If it is gone too, something may have collected the post.
-        return self._draft(delivery).is_dir()
+        return any((self._path / f"{start}{delivery.key}").is_dir() for start in (self._drafts, _DRAFT))
 
     def prepare(self, payload: Payload) -> Send:
         choices = [self._path / name for name in places(payload.delivery)]
         place = next((choice for choice in choices if not os.path.lexists(choice)), None)
         if place is None:
-            raise RefusedError(f"{choices[-1]} already exists, and is not this post. Move it, or rename the post.")
-        draft = self._draft(payload.delivery)
+            raise RefusedError(
+                f"{choices[-1]} already exists, and is not this post. If another project shares the folder, "
+                "give each its own. Otherwise move it, or rename the post."
+            )
+        draft = self._path / f"{self._drafts}{payload.delivery.key}"
         self._path.mkdir(parents=True, exist_ok=True)
         _discard(draft)
         draft.mkdir()
@@ -67,10 +71,8 @@ class Folder(Searchable):
     def tidy(self, *, in_doubt: bool) -> None:
         # A draft is the proof that an unknown never arrived, so it stays until that is settled.
         for draft in () if in_doubt else self._path.glob(f"{_DRAFT}*"):
-            _discard(draft)
-
-    def _draft(self, delivery: Delivery) -> Path:
-        return self._path / f"{_DRAFT}{delivery.key}"
+            if draft.name.startswith(self._drafts) or "-" not in draft.name.removeprefix(_DRAFT):  # or no project's
+                _discard(draft)
 
     def _reveal(self, draft: Path, place: Path) -> str:
         try:
@@ -85,9 +87,8 @@ class Folder(Searchable):
 
 
 def _discard(draft: Path) -> None:
-    # Renamed first, so that another project that shares the folder can never reveal a half-deleted draft.
     with suppress(FileNotFoundError):
-        shutil.rmtree(draft.rename(draft.with_name(f"{_DRAFT}{secrets.token_hex(6)}")))
+        shutil.rmtree(draft)
 
 
 def _write(path: Path, data: bytes) -> None:

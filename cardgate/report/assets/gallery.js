@@ -23,7 +23,7 @@ function tile(card, several) {
 }
 
 function postNode(cards, whole) {
-  const [{ post, source, date, row }] = cards;
+  const [{ post, source, date, row, hold }] = cards;
   const several = cards.length > 1;
   const sizes = [...groupBy(cards, (card) => card.viewport)].map(([viewport, slides]) =>
     html("div", { class: "size" },
@@ -36,8 +36,9 @@ function postNode(cards, whole) {
   });
   const origin = joined(date, row ? `${source} row ${row}` : source);
   return html("article", { class: several ? "post several" : "post" },
-    html("header", {}, html("h2", { dir: "auto", title: post }, post), pill(worstOf(whole)), html("p", { class: "muted", title: origin }, origin)),
+    html("header", {}, html("h2", { dir: "auto", title: post }, post), pill(worstOf(whole)), hold && html("span", { class: "pill advice" }, "Held"), html("p", { class: "muted", title: origin }, origin)),
     html("div", { class: "sizes" }, sizes),
+    hold && html("p", { class: "why" }, withCode(hold)),
     reasons.length > 0 && html("ul", { class: "why" }, reasons));
 }
 
@@ -49,7 +50,7 @@ function drawPosts() {
     if (drawn >= gallery.limit) break;
     drawn += cards.length;
     const whole = gallery.posts.get(cards[0].post);
-    const key = JSON.stringify([worstOf(whole), cards.map((card) => [card.id, card.base, card.stamp])]);
+    const key = JSON.stringify([worstOf(whole), cards.map((card) => [card.id, card.base, card.stamp, card.hold])]);
     nodes.set(key, gallery.nodes.get(key) ?? postNode(cards, whole));
   }
   for (const [key, node] of gallery.nodes) if (!nodes.has(key)) node.remove();

@@ -19,7 +19,8 @@ function findingSections(card, layers) {
   const list = (title, remarks) =>
     remarks.length > 0 && section(title, html("ol", { class: "remarks" }, remarks.map((remark) => remarkItem(card, remark, layers))));
   return [
-    card.verdict === "pass" && !card.sign_off && banner("pass", "Passed.", `${counted(card.rows.length, "check")} found nothing to hold it back.`),
+    card.hold && banner("advice", "", card.hold),
+    card.verdict === "pass" && !card.sign_off && banner("pass", "Passed.", `${counted(card.rows.length, "check")} found no fault.`),
     card.sign_off && banner("advice", `Signed off by ${card.sign_off.by}:`, card.sign_off.reason),
     list(card.verdict === "fail" ? "What to fix" : "What could not be verified", faultsOf(card)),
     card.comparisons.map((comparison) => comparisonSection(card, comparison)),

@@ -1,0 +1,42 @@
+"""Nothing that a template, a script or a spreadsheet left behind is published as the caption or the alt text."""
+
+import re
+from dataclasses import replace
+
+import msgspec
+
+from cardgate.checks.check import Check, Reading, counted
+from cardgate.checks.passages import quoted
+from cardgate.checks.subject import Subject
+from cardgate.measure.leftovers import Topic, find_leftovers
+from cardgate.model.results import Finding
+
+# Addresses, hashtags and `code` are not prose. "#N/A" and "#REF!" are not hashtags.
+_NOT_PROSE = re.compile(r"https?://[^\s{]+|(?<![\w&])#(?!N/A|DIV/0|[A-Z]+[!?])\w+|`[^`]+`")
+
+
+def measure(subject: Subject) -> Reading | None:
+    card = subject.card
+    texts = {"caption": card.caption if card.number == 1 else "", "alt": card.alt}
+    findings = []
+    for field, text in texts.items():
+        topic = Topic.of(text, shows_code="`" in text)
+        for line in _NOT_PROSE.sub("\ufffc", text).splitlines():
+            for each in find_leftovers(line, "", topic):
+                words = line[each.start : each.end]
+                message = f"{quoted(words)} is {each.what}. {each.cure} If it is meant, put it between backticks."
+                findings.append(Finding("", "P2", message, words, field=field))
+    return counted(findings, "leftovers") if any(texts.values()) else None
+
+
+def spoil(subject: Subject) -> Subject:
+    return replace(subject, card=msgspec.structs.replace(subject.card, alt="#N/A"))
+
+
+CHECK = Check(
+    id="caption",
+    title="Placeholder in the caption or alt text",
+    measure=measure,
+    spoil=spoil,
+    uncertain="Wrong copy that reads like prose, and anything between backticks.",
+)

@@ -1,0 +1,56 @@
+"""What a field that no template prints is taken to mean."""
+
+import pytest
+
+from cardgate.config import Project
+from cardgate.intent import load_posts
+from cardgate.render import Renderer
+
+
+@pytest.fixture
+def read(tmp_path, write):
+    def read(deck, template="Hello"):
+        write("templates/t.html", template)
+        project = Project.find(tmp_path)
+        [post] = load_posts(project, [write("cards/a.yaml", f"template: t\n{deck}")], Renderer(project))
+        return post
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("field", "cure"),
+    [
+        ("publishDate: 2027-02-01", "Rename it to `date`"),
+        ("when: '46391'", "Rename it to `date`"),
+        ("plan: {day: 1 Feb}", "Rename it to `date`"),
+        ("date: 2027-02-01", "Move it out of `slides`"),
+    ],
+)
+def test_a_misnamed_date_fails_an_undated_post(read, field, cure):
+    slides = f"slides:\n- title: One\n- {field}"
+    assert cure in read(slides).message
+    if not field.startswith("date"):
+        assert read(f"date: 2027-01-04\n{slides}").slides
+
+
+def test_a_printed_date_and_a_postcode_are_ordinary_fields(read):
+    post = read("when: 2027-02-01\nzip: 46391\nstatus: Sold out\ntime: 9pm", "{{ when }} {{ status }} {{ time }}")
+    assert (post.date, post.time, post.draft) == (None, None, "")
+
+
+def test_a_status_that_is_only_tested_must_still_say_yes(read):
+    assert 'says "draft"' in read("status: draft", "{% if status %}Hello{% endif %}").draft
+
+
+@pytest.mark.parametrize(
+    ("deck", "words"),
+    [
+        ("date: 2027-01-04\ntime: evening", "not a time of day"),
+        ("date: 2027-01-04 09:00\ntime: 21:00", "Keep one"),
+        ("time: 21:00", "has no date"),
+        ("date: 2027-01-04\npublish_time: 21:00", "Rename it to `time`"),
+    ],
+)
+def test_an_unclear_time_fails_its_post(read, deck, words):
+    assert words in read(f"title: Hello\n{deck}").message
