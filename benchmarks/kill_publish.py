@@ -79,7 +79,7 @@ class Trial:
         self.posts.append(f"post-{len(self.posts)}")
         self._write_post(self.posts[-1], self.posts[-1])
 
-    def start(self) -> subprocess.Popen[bytes]:
+    def start(self, stdout: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
         environment = {
             "PATH": os.environ["PATH"],
             "TMPDIR": str(self.root / "tmp"),
@@ -88,10 +88,10 @@ class Trial:
         environment |= dict.fromkeys(("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"), "local")
         environment |= dict.fromkeys(("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"), os.devnull)
         command = [Path(sys.executable).with_name("cardgate"), "publish", "--format", "json", "--quiet"]
-        return subprocess.Popen(command, cwd=self.root, env=environment, stdout=subprocess.PIPE, start_new_session=True)
+        return subprocess.Popen(command, cwd=self.root, env=environment, stdout=stdout, start_new_session=True)
 
     def finish(self) -> dict[str, Any]:
-        return dict(json.loads(self.start().communicate()[0]))
+        return dict(json.loads(self.start(subprocess.PIPE).communicate()[0]))
 
     def shelved(self) -> Iterator[tuple[str, str, bool]]:
         for post in (self.root / "published").glob("[!.]*"):

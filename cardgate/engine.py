@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from cardgate import gate
+from cardgate import canary, gate
 from cardgate.capture.assets import Assets
 from cardgate.capture.machine import Machine, find_machine
 from cardgate.capture.pool import BrowserPool
@@ -32,6 +32,7 @@ from cardgate.workers import available_cores
 T = TypeVar("T")
 
 
+_CANARY_SECONDS = 30
 _STOP_POLL = 0.05  # seconds
 _PIXELS = re.compile(r"\d{3,4}x\d{3,4}")
 
@@ -87,6 +88,7 @@ class Engine:
         self._workers = ThreadPoolExecutor(min(cores, 4))  # more would only queue for the interpreter
         self._width = self._pool.tabs + 2
         self._cards_at_work = asyncio.Semaphore(self._width)
+        self._canaries: dict[str, asyncio.Task[tuple[str, ...] | UnverifiedError]] = {}
         self._closing = threading.Lock()
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="cardgate engine", daemon=True)
@@ -188,11 +190,32 @@ class Engine:
         kept = job.cache.get(key, PackedEvidence)
         if kept and await job.assets.unchanged(recipe.page, kept.assets):
             return kept
-        evidence = PackedEvidence.of(
-            await self._pool.capture(recipe, job.machine, job.assets, job.project.config.deadline)
-        )
-        job.cache.put(key, evidence)
-        return evidence
+        trial = self._canary(job)
+        evidence = await self._pool.capture(recipe, job.machine, job.assets, job.project.config.deadline)
+        if isinstance(blind := await asyncio.shield(trial), UnverifiedError):
+            raise blind
+        packed = PackedEvidence.of(replace(evidence, observation=replace(evidence.observation, blind=blind)))
+        job.cache.put(key, packed)
+        return packed
+
+    def _canary(self, job: Job) -> asyncio.Task[tuple[str, ...] | UnverifiedError]:
+        """The checks that are blind on this machine. Found once, beside the first capture, and then kept."""
+        key = Cache.key(job.machine.state, "canary")
+
+        async def trial() -> tuple[str, ...] | UnverifiedError:
+            if (blind := job.cache.get(key, tuple[str, ...])) is not None:
+                return blind
+            try:
+                evidence = await self._pool.capture(canary.recipe(), job.machine, job.assets, _CANARY_SECONDS)
+            except UnverifiedError as error:
+                del self._canaries[key]
+                return error
+            job.cache.put(key, blind := await self._in_thread(canary.blind_checks, evidence))
+            return blind
+
+        if key not in self._canaries:
+            self._canaries[key] = asyncio.create_task(trial())
+        return self._canaries[key]
 
     async def _in_thread(self, work: Callable[..., T], *arguments: object) -> T:
         return await self._loop.run_in_executor(self._workers, work, *arguments)

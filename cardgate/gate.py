@@ -66,7 +66,9 @@ def measure(card: Card, evidence: Evidence, limits: Limits, standards: Standards
     if image.shape != stencil.shape:
         raise UnverifiedError("its image and stencil differ in size. Render it again.")
     subject = Subject.measured(card, limits, image, stencil, seen.survey)
-    return dataclasses.replace(subject, steps=seen.steps, standards=standards, environment=seen.environment)
+    return dataclasses.replace(
+        subject, steps=seen.steps, standards=standards, environment=seen.environment, blind=seen.blind
+    )
 
 
 def check_card(subject: Subject, image_bytes: int) -> CheckedCard:
@@ -76,7 +78,11 @@ def check_card(subject: Subject, image_bytes: int) -> CheckedCard:
         reason = "its text moved between the image and the stencil. Let it come to rest, then set cardReady."
         return CheckedCard(unverified(card, "evidence", reason), None, limits, sign_off, problem)
     once_a_run = functools.partial(specimen_control, specimen, limits)
-    trials = [run_check(check, subject, once_a_run) for check in CHECKS if check.scope == "card"]
+    trials = [
+        _unless_blind(check, run_check(check, subject, once_a_run), subject.blind)
+        for check in CHECKS
+        if check.scope == "card"
+    ]
     advice = [replace(found, check=each.id) for each in ADVICE if (found := next(each.advise(subject), None))]
     result = with_trials(_unchecked(card), trials, functools.partial(_placed, card), advice)
     result = replace(
@@ -208,6 +214,16 @@ def _control(check: Check[S], subject: S) -> Verdict:
     """The check's answer on spoiled evidence. No answer is not a failure."""
     answer = check.measure(check.spoil(subject))
     return decide(answer.measurement, answer.bound, answer.threshold) if isinstance(answer, Reading) else "unverified"
+
+
+def _unless_blind(check: Check[S], trial: Trial | None, blind: tuple[str, ...]) -> Trial | None:
+    if check.id not in blind or not trial or trial[0].outcome != "pass":
+        return trial
+    reason = (
+        f"the {check.id} check missed the fault on a card that is broken on purpose, so it does not work with this "
+        "browser and these fonts. Upgrade cardgate, or use another build of Chromium."
+    )
+    return _undecided(check, reason, "pass")
 
 
 def _undecided(check: Check[S], reason: str, proof: Verdict | None) -> Trial:

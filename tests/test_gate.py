@@ -1,10 +1,13 @@
 """A check that cannot fail cannot pass a card either."""
 
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from sample_cards import TITLE, page
 
+from cardgate import gate
 from cardgate.checks import order
 from cardgate.checks.check import Reading, Undecided
 from cardgate.checks.registry import CHECKS
@@ -81,3 +84,39 @@ def test_nothing_is_never_a_pass():
         "unverified",
         "fail",
     ]
+
+
+@pytest.mark.parametrize(
+    ("check", "file", "sound", "blinded", "fault"),
+    [
+        ("glyphs", "page/fonts.js", "> 400", "> 4e9", "<p>&#xF0A5C;</p>"),
+        (
+            "script",
+            "page/watch.js",
+            "activity.errors.push({ message: event",
+            "void ({ message: event",
+            "<script>throw 1</script>",
+        ),
+        ("assets", "faults.py", "sorted(failed.items())", "[]", "<img src=gone.png width=9 height=9>"),
+    ],
+)
+def test_a_check_that_misses_the_canarys_fault_passes_nothing(
+    cardgate, write, tmp_path, check, file, sound, blinded, fault
+):
+    # Commands run in the folder of this copy, and so import it.
+    shutil.copytree(Path(gate.__file__).parent, tmp_path / "cardgate")
+    source = tmp_path / "cardgate/capture" / file
+    assert sound in source.read_text()
+    source.write_text(source.read_text().replace(sound, blinded))
+    write("cards/a.html", page(TITLE + fault))
+    for command in ("render", "check"):
+        [card] = cardgate(command, "--format", "json").report["cards"]
+        assert [(each["check"], each["outcome"]) for each in card["results"] if each["outcome"] != "pass"] == [
+            (check, "unverified")
+        ]
+
+
+def test_raising_min_contrast_raises_it_for_labels_too(cardgate, write):
+    write("cards/a.html", page(TITLE + "<p style='color:#aaa;font-size:20px'>@example</p>"))
+    write("cardgate.toml", "gate.min_contrast = 3")
+    assert cardgate("render").code == 1

@@ -12,6 +12,7 @@ from urllib.parse import quote, unquote, urlsplit
 from xml.parsers import expat
 
 from msgspec import Struct
+from msgspec.structs import replace
 from PIL import Image
 
 from cardgate.capture.remote import RemoteAssets
@@ -24,6 +25,7 @@ from cardgate.store.files import MAX_FILE_BYTES, sha256
 
 DOMAIN = "card.localhost"
 
+_SVG = "http://www.w3.org/2000/svg"
 _TYPES = mimetypes.MimeTypes()  # Python's own table, so that every machine answers alike
 _EXTRA_TYPES = {".webp": "image/webp", ".avif": "image/avif", ".mjs": "text/javascript"}
 _OPTIONAL_FONT = re.compile(rb"font-display\s*:\s*(?:optional|fallback)")
@@ -43,6 +45,8 @@ class Asset(Struct, frozen=True):
 
 def address(page: Page) -> str:
     """The path of the page's own URL."""
+    if not page.folders:
+        return "/"
     folder = page.folders[0]
     root = next((root for root in page.roots if folder.is_relative_to(root)), folder)
     return "/" + "".join(f"{quote(part)}/" for part in folder.relative_to(root).parts)
@@ -155,10 +159,13 @@ def _problem(body: bytes, digest: str, content_type: str, kind: str) -> str:
     return _image_problems[digest]
 
 
+def without_optional_fonts(stylesheet: Asset) -> Asset:
+    """For one that page/settle.js cannot amend. A sheet with an `integrity` is always one that it can."""
+    return replace(stylesheet, body=_OPTIONAL_FONT.sub(b"font-display:swap", stylesheet.body))
+
+
 def _steadied(body: bytes, content_type: str, kind: str) -> tuple[bytes, str]:
     """Without what would make the picture depend on timing."""
-    if kind == "stylesheet":
-        return _OPTIONAL_FONT.sub(b"font-display:swap", body), content_type
     if kind != "image" or not _ANIMATED.match(body):
         return body, content_type
     first_frame = io.BytesIO()
@@ -169,9 +176,11 @@ def _steadied(body: bytes, content_type: str, kind: str) -> tuple[bytes, str]:
 def _image_problem(body: bytes, content_type: str) -> str:
     try:
         if "svg" in content_type:  # only its structure is checked, so any encoding that extends ASCII will do
-            expat.ParserCreate("ISO-8859-1" if b"\0" not in body[:4] else None).Parse(
-                body.removeprefix(b"\xef\xbb\xbf"), True
-            )
+            parser, tags = expat.ParserCreate("ISO-8859-1" if b"\0" not in body[:4] else None, " "), []
+            parser.StartElementHandler = lambda tag, _: tags.append(tag)
+            parser.Parse(body.removeprefix(b"\xef\xbb\xbf"), True)
+            if tags[0] != f"{_SVG} svg":
+                return f'Browsers do not draw it. Give its <svg> tag xmlns="{_SVG}".'
         else:
             with Image.open(io.BytesIO(body), formats=_CHECKED_FORMATS) as image:
                 image.draft("L", (1, 1))  # a JPEG is read to its end at a fraction of the cost

@@ -12,7 +12,7 @@ from cardgate.capture.machine import Machine
 from cardgate.capture.process import LOCALE, PIXEL_SWITCHES, BrowserProcess
 from cardgate.capture.recipe import Recipe
 from cardgate.capture.tab import COLOR_SCHEME, Tab
-from cardgate.model.errors import UnverifiedError
+from cardgate.model.errors import LateError, UnverifiedError
 from cardgate.model.evidence import Environment, Evidence
 from cardgate.store.files import sha256
 
@@ -56,17 +56,16 @@ class Browser:
             try:
                 return await self._capture(connection, environment, recipe, assets, deadline, first_try)
             except TimeoutError:
-                if not await self._responds(connection):
-                    self.close()
-                elif recipe.scripted or not first_try:
+                if await self._responds(connection):
                     break
+                self.close()
             except Gone as error:
                 # Its tab or the browser may have been killed from outside, through no fault of this card.
                 if attempt == _TRIES or not (connection.closed or first_try):
                     raise UnverifiedError(f"{error}. Look for a script that uses too much memory.") from None
             except ProtocolError as error:
                 raise UnverifiedError(f"the browser could not capture it: {str(error).rstrip('.')}.") from None
-        raise UnverifiedError(
+        raise LateError(
             f"it was not ready after {deadline:g} s. Look for an endless script, or a cardReady that never comes true, "
             "or raise `deadline` in cardgate.toml."
         )

@@ -1,8 +1,10 @@
 """Takes one card's image, survey and stencil in a tab."""
 
 import asyncio
+import re
 
 import msgspec
+from msgspec.structs import replace
 from mycdp import dom_snapshot
 
 from cardgate.capture.assets import Assets
@@ -19,11 +21,27 @@ from cardgate.model.evidence import EVIDENCE_VERSION, Environment, Evidence, Obs
 from cardgate.store.files import sha256
 
 _ROOM = 800  # around a selected card that did not lay out at its own size
-_SETTLE_ROUNDS = 10
+_MOST_PAGES = 10  # that one step leads through
+_UNDEFINED_NAME = re.compile(r"ReferenceError: ([\w$]+) is not defined$")
 _inspection = msgspec.json.Decoder(Inspection)
 
 
 async def capture_card(tab: Tab, recipe: Recipe, assets: Assets, environment: Environment) -> Evidence:
+    """A script that only lacked a name, such as a tracker's, is harmless if the card is the same when it runs on."""
+    evidence = await _capture(tab, recipe, assets, environment)
+    seen = evidence.observation
+    names = [found[1] for error in seen.survey.errors if (found := _UNDEFINED_NAME.search(error.message))]
+    if not names or len(names) < len(seen.survey.errors):
+        return evidence
+    async with tab.standing_in_for(names):
+        again = await _capture(tab, recipe, assets, environment)
+    if again.observation.survey.errors or again.image != evidence.image:
+        return evidence
+    errors = [replace(error, harmless=True) for error in seen.survey.errors]
+    return replace(evidence, observation=replace(seen, survey=replace(seen.survey, errors=errors)))
+
+
+async def _capture(tab: Tab, recipe: Recipe, assets: Assets, environment: Environment) -> Evidence:
     page, size = recipe.page, recipe.page.card.size
     await tab.load(recipe, assets, size)
     steps, step_images = await _take_steps(tab, recipe)
@@ -41,11 +59,9 @@ async def capture_card(tab: Tab, recipe: Recipe, assets: Assets, environment: En
     seen = _inspection.decode(await tab.call("survey", generated=generated, frame=size.pixels))
     stencil = await tab.screenshot(region)
 
-    survey = finished_survey(
-        seen, tab.refused, recipe.html, font_files=any(each.kind == "font" for each in tab.assets.values())
-    )
+    survey = finished_survey(seen, tab.refused)
     if region:
-        survey = msgspec.structs.replace(survey, viewport=region[2:])
+        survey = replace(survey, viewport=region[2:])
     if needs_encoding(image, page.card.target):
         image = await asyncio.to_thread(encode, image, page.card.target)
     loaded = tuple(asset for _, asset in sorted(tab.assets.items()))
@@ -58,21 +74,22 @@ async def capture_card(tab: Tab, recipe: Recipe, assets: Assets, environment: En
     return Evidence(observation, image, stencil, step_images)
 
 
-async def _settle(tab: Tab, recipe: Recipe) -> None:
-    """Layout starts loads that the load event did not wait for, and each of those can start more."""
-    for _ in range(_SETTLE_ROUNDS):
+async def _settle(tab: Tab, recipe: Recipe, *, stepped: bool = False) -> None:
+    """Layout and timers start loads that the load event did not wait for. The page's clock stands still for each."""
+    leavings = 0
+    while True:
         await tab.answered()
         requests = tab.requests
         try:
-            await tab.call("settle", scripted=recipe.scripted)
+            busy = await tab.call("settle", scripted=recipe.scripted, stepped=stepped)
         except ProtocolError:
-            if not recipe.page.steps:
+            if not recipe.page.steps or (leavings := leavings + 1) > _MOST_PAGES:
                 raise
+            busy = True
             await tab.loaded()  # a step led to another page
-            continue
-        if tab.requests == requests:
+        if not busy and tab.requests == requests:
             return
-    await tab.answered()
+        stepped = False
 
 
 async def _ready(tab: Tab, recipe: Recipe) -> Json:
@@ -91,7 +108,7 @@ async def _take_steps(tab: Tab, recipe: Recipe) -> tuple[tuple[StepOutcome, ...]
     await _settle(tab, recipe)
     for step in recipe.page.steps:
         outcomes.append(await perform(tab, step))
-        await _settle(tab, recipe)
+        await _settle(tab, recipe, stepped=True)
         images.append(await tab.screenshot())
     return tuple(outcomes), tuple(images)
 

@@ -1,14 +1,14 @@
 """Shares captures out over browsers, and starts each one only when there is work for it."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from typing import TYPE_CHECKING
 
 from cardgate.capture.assets import Assets
 from cardgate.capture.machine import Machine
 from cardgate.capture.process import BrowserProcess, sweep_profiles
 from cardgate.capture.recipe import Recipe
-from cardgate.model.errors import UnverifiedError
+from cardgate.model.errors import LateError, UnverifiedError
 from cardgate.model.evidence import Evidence
 
 if TYPE_CHECKING:
@@ -25,12 +25,18 @@ class BrowserPool:
     def __init__(self, cores: int) -> None:
         self.tabs = min(_TABS_PER_CORE * cores, _MOST_TABS)
         self._seats = asyncio.Semaphore(self.tabs)
+        self._alone = asyncio.Lock()
         self._browsers: list[Browser] = []
         self._captures = 0
 
     async def capture(self, recipe: Recipe, machine: Machine, assets: Assets, deadline: float) -> Evidence:
-        async with self._seats:
-            self._captures += 1
+        with suppress(LateError):
+            async with self._seats:
+                self._captures += 1
+                return await self._least_busy(machine).capture(recipe, assets, deadline)
+        # Load alone must never hold a card, so a late one is given every seat.
+        async with self._alone, AsyncExitStack() as seats:
+            await asyncio.gather(*(seats.enter_async_context(self._seats) for _ in range(self.tabs)))
             return await self._least_busy(machine).capture(recipe, assets, deadline)
 
     async def warm_up(self, machine: Machine) -> None:

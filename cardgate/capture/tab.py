@@ -4,6 +4,8 @@ import asyncio
 import functools
 import itertools
 import re
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,7 +13,7 @@ import msgspec
 import pybase64
 from mycdp import emulation, fetch, inspector, network, page, runtime, target
 
-from cardgate.capture.assets import DOMAIN, Asset, Assets, address, describe, short_url
+from cardgate.capture.assets import DOMAIN, Asset, Assets, address, describe, short_url, without_optional_fonts
 from cardgate.capture.connection import Command, Connection, Gone, Json, ProtocolError
 from cardgate.capture.process import LOCALE
 from cardgate.capture.recipe import Recipe
@@ -25,6 +27,7 @@ T = TypeVar("T")
 
 _SCRIPTS = (
     "watch",
+    "clock",
     "fields",
     "tree",
     "fit",
@@ -32,6 +35,10 @@ _SCRIPTS = (
     "select",
     "context",
     "walk",
+    "pictures",
+    "lettering",
+    "styles",
+    "contacts",
     "glyphs",
     "fonts",
     "stencil",
@@ -40,7 +47,7 @@ _SCRIPTS = (
 )
 _KINDS = {"Image": "image", "Font": "font", "Stylesheet": "stylesheet", "Script": "script", "Document": "page"}
 _KINDS |= {"XHR": "data", "Fetch": "data", "Media": "video"}
-_PAINTED_KINDS = ("Image", "Font", "Stylesheet")
+_AWAITED_KINDS = ("Image", "Font", "Stylesheet", "Script")
 _origins = itertools.count()
 
 
@@ -139,6 +146,14 @@ class Tab:
             page.set_document_content(page.FrameId(self._target), recipe.html) if reuse else page.navigate(url)
         )
 
+    @asynccontextmanager
+    async def standing_in_for(self, names: Iterable[str]) -> AsyncIterator[None]:
+        """Pages that are loaded meanwhile find these names defined."""
+        source = f"{msgspec.json.encode(list(names)).decode()}.forEach(__cardgate.standIn)"
+        script = await self.send(page.add_script_to_evaluate_on_new_document(source))
+        yield
+        await self.send(page.remove_script_to_evaluate_on_new_document(script))
+
     async def navigate(self, path: str) -> None:
         await self._until_loaded(page.navigate(self._url + path if not path.startswith("/") else self._origin + path))
 
@@ -169,7 +184,8 @@ class Tab:
         elif method == "Fetch.requestPaused":
             self._on_request(event)
         # The page itself reports these, so they arrive before its reply to whatever started them. Fetch's do not.
-        elif method == "Network.requestWillBeSent" and event.get("type") in _PAINTED_KINDS:
+        # A worker's script, which has no loader, ends out of sight.
+        elif method == "Network.requestWillBeSent" and event.get("type") in _AWAITED_KINDS and event["loaderId"]:
             self.requests += 1
             self._in_flight.add(event["requestId"])
             if kept := self._cacheable.get(url := short_url(event["request"]["url"])):
@@ -207,14 +223,19 @@ class Tab:
             self._loaded.clear()
             self._in_flight.clear()
         self.requests += 1
-        answer = asyncio.create_task(self._answer(request, recipe, assets, url, kind))
+        readable = url.startswith("/") or "Origin" in event["request"]["headers"]
+        answer = asyncio.create_task(self._answer(request, recipe, assets, url, kind, readable))
         self._answers.add(answer)
         return answer.add_done_callback(self._answers.discard)
 
-    async def _answer(self, request: fetch.RequestId, recipe: Recipe, assets: Assets, url: str, kind: str) -> None:
+    async def _answer(
+        self, request: fetch.RequestId, recipe: Recipe, assets: Assets, url: str, kind: str, readable: bool
+    ) -> None:
         loaded, refused = self.assets, self.refused  # this card's, even if the next has begun by then
         asset = await asyncio.to_thread(assets.get, recipe.page, url, kind)
-        if kind != "other":
+        if kind == "stylesheet" and not readable:
+            asset = without_optional_fonts(asset)
+        if url != "/favicon.ico":
             loaded[url] = describe(url, kind, asset)
         if asset.problem or asset.stale:
             refused.append(FailedAsset(kind, url, asset.problem or asset.stale, stale=not asset.problem))

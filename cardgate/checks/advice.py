@@ -1,5 +1,6 @@
 """What is worth telling an author, but never holds a card back."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,8 +12,12 @@ from cardgate.measure.geometry import SIDES, clearances
 from cardgate.measure.legibility import WCAG_BODY, phone_sizes, wanted_contrast
 from cardgate.model.results import Finding
 from cardgate.model.settings import Length, Threshold
+from cardgate.model.text import count_right_to_left
 
 MIN_PHONE_TEXT = Threshold("min_phone_text", 6, Length)  # font size with the card 390 px wide
+
+_FIRST_PICTOGRAPH = "\U0001f300"
+_HAN = re.compile("[\u4e00-\u9fff]")
 
 
 def _weak_contrast(subject: Subject) -> Iterator[Finding]:
@@ -46,6 +51,40 @@ def _fonts(subject: Subject) -> Iterator[Finding]:
         )
 
 
+def _typeface(subject: Subject) -> Iterator[Finding]:
+    visibility = subject.visibility
+    for passage in passages(subject, visibility.shown & visibility.glyphs.borrowed):
+        letters = " ".join(dict.fromkeys(visibility.glyphs.text[index].strip() for index in passage.glyphs))
+        yield passage.finding(f"{passage.quote} changes typeface midway. Use a font that has {letters}.", "P3")
+
+
+def _plain_emoji(subject: Subject) -> Iterator[Finding]:
+    """In the stencil, a colour emoji keeps its colours, where anything else inks one channel."""
+    visibility, plain = subject.visibility, np.zeros(subject.visibility.glyphs.count, bool)
+    for index in np.flatnonzero(visibility.shown & visibility.glyphs.emoji):
+        text, (left, top, right, bottom) = visibility.glyphs.text[index], visibility.ink[index]
+        if (text >= _FIRST_PICTOGRAPH or "\ufe0f" in text) and not visibility.glyphs.missing[index]:
+            plain[index] = (subject.stencil[top:bottom, left:right].min(axis=(0, 1), initial=255) < 250).sum() == 1
+    for passage in passages(subject, plain):
+        cure = "Install a colour emoji font, and name it in font-family before any font that has its own."
+        yield passage.finding(f"The emoji in {passage.quote} is drawn in one colour. {cure}", "P3")
+
+
+def _language(subject: Subject) -> Iterator[Finding]:
+    glyphs, shown = subject.visibility.glyphs, subject.visibility.shown
+    if all(run.text.isascii() for run in glyphs.runs):
+        return
+    backwards = glyphs.where(lambda run: run.left_to_right and 2 * count_right_to_left(run.text) > len(run.glyphs))
+    for passage in passages(subject, shown & backwards):
+        yield passage.finding(f'{passage.quote} is laid out left to right. Give it dir="rtl" or dir="auto".', "P3")
+    unstated = glyphs.where(
+        lambda run: run.left_to_right and run.language not in ("zh", "ja", "ko") and _HAN.search(run.text)
+    )
+    for passage in passages(subject, shown & unstated):
+        cure = 'Give it lang="zh", "ja" or "ko".'
+        yield passage.finding(f"{passage.quote} may be drawn with another country's letter shapes. {cure}", "P3")
+
+
 def _safe_zone(subject: Subject) -> Iterator[Finding]:
     visibility, target = subject.visibility, subject.card.target
     top, right, bottom, left = target.safe_zone
@@ -64,5 +103,8 @@ ADVICE = (
     Advice("contrast", "Weak contrast", _weak_contrast),
     Advice("small-text", "Small text", _small_text, (MIN_PHONE_TEXT,), allowable=True),
     Advice("font", "Font missing", _fonts),
+    Advice("typeface", "Mixed typefaces", _typeface),
+    Advice("emoji", "Emoji without colour", _plain_emoji),
+    Advice("language", "Language not stated", _language),
     Advice("safe-zone", "Safe zone", _safe_zone, allowable=True),
 )

@@ -20,6 +20,9 @@ def measure(subject: Subject) -> Reading | Undecided:
         findings.append(
             Finding("", "P2", f"The {kind} {asset.url} failed. {asset.reason}", asset.url, box, "", element)
         )
+    if (classes := ", ".join(subject.survey.undefined_classes)) and not findings:
+        message = f"Its styles never came: nothing defines classes such as {classes}. Load the stylesheet that does."
+        findings.append(Finding("", "P1", message))
     if doubts and not findings:
         return Undecided(doubts[0])
     return counted(findings, "failed assets")

@@ -6,24 +6,25 @@ from cardgate.checks.check import Check, Reading
 from cardgate.checks.subject import Subject
 from cardgate.measure.geometry import area, intersection
 from cardgate.measure.pixels import distance
-from cardgate.measure.visibility import HALO_DISTANCE
+from cardgate.measure.visibility import HALO_DISTANCE, Fate
 from cardgate.model.evidence import Picture
 from cardgate.model.results import Finding
 
+_PALE = 1.05  # to 1
 _WHOLE_SLIDE = 0.2  # of the card's area; a logo alone is not a card
 
 
 def measure(subject: Subject) -> Reading:
     visibility = subject.visibility
-    painted = int(visibility.shown.sum())
-    if not visibility.content.any():
-        painted = sum(_is_the_slide(picture, subject) for picture in subject.survey.pictures)
-    cause = (
-        "none of its text can be seen"
-        if visibility.content.any()
-        else "it has no text, and no large picture with alt text"
-    )
+    words = visibility.content & ~visibility.glyphs.emoji
+    pale = (visibility.fate == Fate.CONTRAST) & (visibility.contrast > _PALE)  # the contrast check's to report
+    painted = int((words & (visibility.shown | pale)).sum()) + len(subject.survey.lettering)
+    if not words.any():
+        painted += sum(_is_the_slide(picture, subject) for picture in subject.survey.pictures)
+    cause = "none of its text can be seen" if words.any() else "it has no text, and no large picture with alt text"
     message = f"Nothing is painted: {cause}. Look for a cover, an entrance animation or a script that never finished."
+    if not words.any() and visibility.glyphs.emoji.any():
+        message = "Nothing is painted but an emoji. Look for a field that is empty."
     return Reading(painted, "at least", 1, "glyphs or pictures", [] if painted else [Finding("", "P1", message)])
 
 

@@ -8,7 +8,7 @@ import msgspec
 from cardgate.checks.check import Check, Reading, counted
 from cardgate.checks.passages import quoted
 from cardgate.checks.subject import Subject
-from cardgate.measure.leftovers import Topic, find_leftovers
+from cardgate.measure.leftovers import Setting, find_leftovers
 from cardgate.model.results import Finding
 
 # Addresses, hashtags and `code` are not prose. "#N/A" and "#REF!" are not hashtags.
@@ -20,9 +20,11 @@ def measure(subject: Subject) -> Reading | None:
     texts = {"caption": card.caption if card.number == 1 else "", "alt": card.alt}
     findings = []
     for field, text in texts.items():
-        topic = Topic.of(text, shows_code="`" in text)
+        setting = Setting(technical="`" in text, lists_answers="?" in text)
         for line in _NOT_PROSE.sub("\ufffc", text).splitlines():
-            for each in find_leftovers(line, "", topic):
+            for each in find_leftovers(line, setting):
+                if each.is_markdown:  # some platforms read it
+                    continue
                 words = line[each.start : each.end]
                 message = f"{quoted(words)} is {each.what}. {each.cure} If it is meant, put it between backticks."
                 findings.append(Finding("", "P2", message, words, field=field))

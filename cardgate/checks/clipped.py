@@ -1,7 +1,7 @@
 """No container, mask or rounded corner cuts a glyph."""
 
 from cardgate.checks.check import Check, Reading
-from cardgate.checks.passages import passages
+from cardgate.checks.passages import about_lettering, passages
 from cardgate.checks.specimen import box_short_of_last_letter, last_letter_painted
 from cardgate.checks.subject import Subject
 from cardgate.measure.visibility import HALO_DISTANCE, INK_DISTANCE, MAX_CLIPPED, Fate
@@ -18,7 +18,9 @@ def measure(subject: Subject) -> Reading:
         cure = passage.shorten("make the box larger") if shares.max() > 0.5 else "Give the box more room or padding."
         message = f"{passage.quote} is clipped by {cause}: up to {shares.max():.0%} of a letter is lost. {cure}"
         findings.append(passage.finding(message))
-    worst = float(visibility.clipped[mine].max(initial=0))
+    cut = [each for each in subject.lettering("clipped") if each.cut]
+    findings += [about_lettering(each, "is cut off. Shorten it, or give it more room.") for each in cut]
+    worst = float(visibility.clipped[mine].max(initial=int(bool(cut))))
     return Reading(worst, "at most", subject.limits[MAX_CLIPPED], "of a glyph", findings)
 
 
@@ -33,6 +35,6 @@ CHECK = Check(
     thresholds=(HALO_DISTANCE, INK_DISTANCE, MAX_CLIPPED),
     measure=measure,
     spoil=spoil,
-    uncertain="Text inside a picture or a canvas.",
+    uncertain="Text inside a picture.",
     allowable=True,
 )

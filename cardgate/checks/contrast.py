@@ -12,16 +12,23 @@ _NEARLY_WHITE = 240
 
 
 def measure(subject: Subject) -> Reading:
-    visibility, least = subject.visibility, subject.limits[MIN_CONTRAST]
+    """The measurement is of the glyph that is nearest to failing, against what that glyph needs."""
+    visibility = subject.visibility
     mine = subject.unless_lost_before(Fate.CONTRAST)
     findings = [
         passage.finding(
             f"{passage.quote} has a contrast of {np.median(visibility.contrast[passage.glyphs]):.2f}:1 against "
-            f"what is behind it, and needs {least:g}:1. Change its colour, or put a panel or scrim behind it."
+            f"what is behind it, and needs {visibility.needed_contrast[passage.glyphs].max():g}:1. "
+            "Change its colour, or put a panel or scrim behind it."
         )
         for passage in passages(subject, mine & (visibility.fate == Fate.CONTRAST))
     ]
-    return Reading(float(visibility.contrast[mine].min(initial=21)), "at least", least, "to 1", findings)
+    ratios, needs = (
+        np.append(visibility.contrast[mine], 21),
+        np.append(visibility.needed_contrast[mine], subject.limits[MIN_CONTRAST]),
+    )
+    weakest = (ratios / needs).argmin()
+    return Reading(float(ratios[weakest]), "at least", float(needs[weakest]), "to 1", findings)
 
 
 def spoil(subject: Subject) -> Subject:
@@ -34,6 +41,6 @@ CHECK = Check(
     thresholds=(MIN_CONTRAST,),
     measure=measure,
     spoil=spoil,
-    uncertain="Colours that differ only in hue count as low contrast. Emoji are not measured.",
+    uncertain="Emoji, and words in a form control or on a canvas.",
     allowable=True,
 )

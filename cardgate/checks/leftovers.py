@@ -5,10 +5,10 @@ from itertools import groupby
 import numpy as np
 
 from cardgate.checks.check import Check, Reading, counted
-from cardgate.checks.passages import passage
+from cardgate.checks.passages import about_lettering, passage
 from cardgate.checks.subject import Subject
 from cardgate.measure.geometry import union
-from cardgate.measure.leftovers import Topic, find_leftovers, looks_like_code
+from cardgate.measure.leftovers import Setting, find_leftovers, looks_like_code
 from cardgate.model.results import Finding
 
 
@@ -16,7 +16,7 @@ def measure(subject: Subject) -> Reading:
     glyphs = subject.visibility.glyphs
     runs = glyphs.runs
     typed_code = looks_like_code(" ".join(run.text for run in runs if run.monospace))
-    topic = Topic.of(" ".join(run.text for run in runs), shows_code=typed_code or any(run.code for run in runs))
+    technical, asks = typed_code or any(run.code for run in runs), any("?" in run.text for run in runs)
     findings: list[Finding] = []
     before, before_box = "", (0, 0, 0, 0)
     for _, group in groupby(range(len(runs)), lambda index: runs[index].block):
@@ -33,12 +33,16 @@ def measure(subject: Subject) -> Reading:
         box = union(glyphs.box[own])
         in_line = any(box[side] < before_box[side + 2] and before_box[side] < box[side + 2] for side in (0, 1))
         label = before if in_line else ""  # a label is beside its value, or above it
-        for leftover in find_leftovers(text, label, topic, cell=runs[indexes[0]].cell):
+        first = runs[indexes[0]]
+        for leftover in find_leftovers(text, Setting(label, technical, asks or first.cell, first.language)):
             members = np.arange(own.start, own.stop)
             owner = np.repeat(members, [len(glyphs.text[index]) for index in members])
             found = passage(subject, np.unique(owner[leftover.start : leftover.end]))
             findings.append(found.finding(f"{found.quote} is {leftover.what}. {leftover.cure}"))
         before, before_box = text, box
+    for each in subject.lettering("leftovers"):
+        for leftover in find_leftovers(each.text, Setting()):
+            findings.append(about_lettering(each, f"is {leftover.what}. {leftover.cure}"))
     return counted(findings[:12], "leftovers")
 
 

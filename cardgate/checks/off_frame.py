@@ -1,12 +1,16 @@
 """No text lies beyond the card."""
 
+import numpy as np
+
 from cardgate.checks.check import Check, Reading
 from cardgate.checks.margins import MARGIN
-from cardgate.checks.passages import overflow_advice, passages
+from cardgate.checks.passages import about_lettering, overflow_advice, passages
 from cardgate.checks.specimen import HEIGHT, specimen
 from cardgate.checks.subject import Subject
 from cardgate.measure.geometry import SIDES, clearances
 from cardgate.measure.visibility import Fate
+
+_PADDING = 16  # px of a control's box that may be lost before its words are
 
 
 def measure(subject: Subject) -> Reading:
@@ -21,7 +25,13 @@ def measure(subject: Subject) -> Reading:
         fault = "is cut off by" if visibility.inked[passage.glyphs].any() or not passage.whole else "lies wholly beyond"
         where = f"y {passage.box[1]}-{passage.box[3]}, {pixels} px over"
         findings.append(passage.finding(f"{passage.quote} {fault} the {side} edge ({where}). {cure}"))
-    return Reading(int(lost.sum()), "at most", 0, "glyphs lost", findings)
+    beyond = [
+        each
+        for each in subject.lettering("off-frame")
+        if clearances(np.array([each.box]), width, height).min() < -_PADDING * subject.scale
+    ]
+    findings += [about_lettering(each, "is cut off by the edge of the card. Move it in.") for each in beyond]
+    return Reading(int(lost.sum()) + len(beyond), "at most", 0, "glyphs lost", findings)
 
 
 def spoil(subject: Subject) -> Subject:

@@ -1,4 +1,4 @@
-"""No line of text is printed over another."""
+"""No line of text is printed over another, and no copy has run onto a picture, a panel or a rule."""
 
 from collections import defaultdict
 
@@ -8,8 +8,9 @@ from cardgate.checks.check import Check, Reading
 from cardgate.checks.passages import passage
 from cardgate.checks.specimen import specimen
 from cardgate.checks.subject import Subject
+from cardgate.measure.contacts import meetings
 from cardgate.measure.outline import Collision
-from cardgate.measure.visibility import MAX_OVERLAP
+from cardgate.measure.visibility import MAX_OVERLAP, Fate
 from cardgate.model.results import Finding
 
 _MOST_FINDINGS = 8
@@ -35,6 +36,13 @@ def measure(subject: Subject) -> Reading:
             cure = "Increase the line height." if upper == lower else first.shorten("move them apart")
             message = f"{first.quote} overlaps {second.quote}: they share ink over {share:.1%} of an em square. {cure}"
             findings.append(first.finding(message))
+    excused = glyphs.where(lambda run: "overlap" in run.allow)
+    for meeting in meetings(subject.survey.contacts, subject.visibility, ~excused, subject.image, subject.stencil):
+        # These need share no ink, so each counts as the whole of an em square.
+        if len(findings) < _MOST_FINDINGS and not (subject.visibility.fate[meeting.glyphs] == Fate.OVERLAP).any():
+            first, worst = passage(subject, meeting.glyphs), 1
+            met = passage(subject, meeting.others).quote if len(meeting.others) else meeting.element
+            findings.append(first.finding(f"{first.quote} runs into {met}. {first.shorten('move them apart')}"))
     return Reading(worst, "at most", most, "of an em square", findings)
 
 
@@ -48,6 +56,6 @@ CHECK = Check(
     thresholds=(MAX_OVERLAP,),
     measure=measure,
     spoil=spoil,
-    uncertain="Letters of one line that touch, and emoji.",
+    uncertain="Letters of one line that touch, and text that the design itself lays on a picture.",
     allowable=True,
 )

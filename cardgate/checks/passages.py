@@ -11,6 +11,7 @@ import numpy as np
 from cardgate.checks.subject import Subject
 from cardgate.measure.geometry import union
 from cardgate.measure.pixels import Indexes, Mask
+from cardgate.model.evidence import Lettering
 from cardgate.model.results import Box, Finding, Priority
 
 _LONGEST_QUOTE = 70
@@ -52,6 +53,11 @@ def quoted(text: str) -> str:
     start = re.sub(r" \S{0,12}$", "", text[: _LONGEST_QUOTE // 2])
     end = re.sub(r"^\S{0,12} ", "", text[-_LONGEST_QUOTE // 2 :])
     return f'"{start} … {end}"'
+
+
+def about_lettering(lettering: Lettering, fault: str) -> Finding:
+    message = f"{quoted(lettering.text)} in {lettering.element} {fault}"
+    return Finding("", "P2", message, lettering.text, lettering.box, "", lettering.element)
 
 
 def passages(subject: Subject, faulty: Mask) -> Iterator[Passage]:

@@ -3,11 +3,19 @@
 import shlex
 from dataclasses import replace
 
+import numpy as np
+
 from cardgate.checks.check import Check, Reading
 from cardgate.checks.subject import Subject
+from cardgate.measure.pixels import distance
 from cardgate.model.results import Finding
 
 _NUDGE = 2  # pixels
+_BODY_MARGIN = 8
+_STRIDE = 4
+_VISIBLE = 12  # ink distance
+_SOLID = 0.85  # of each side of a design is painted; its corners may be round
+_SHORT = 0.02  # of the card's side
 
 
 def wrong_size(actual: tuple[int, int], expected: tuple[int, int], cure: str) -> Reading:
@@ -21,7 +29,13 @@ def measure(subject: Subject) -> Reading:
     height, width = subject.image.shape[:2]
     image = wrong_size((width, height), size.pixels, "Give the card element that size, or state the size it has.")
     layout = wrong_size(subject.survey.viewport, (size.width, size.height), "Use chromium-headless-shell.")
-    return image if image.measurement else layout if layout.measurement else _framing(subject) or layout
+    return (
+        image
+        if image.measurement
+        else layout
+        if layout.measurement
+        else _framing(subject) or _unfilled(subject) or layout
+    )
 
 
 def _framing(subject: Subject) -> Reading | None:
@@ -44,6 +58,34 @@ def _framing(subject: Subject) -> Reading | None:
     return None
 
 
+def _unfilled(subject: Subject) -> Reading | None:
+    """A design that starts in the corner and stops short, leaving bare page to its right or below it."""
+    image, start = subject.image, _BODY_MARGIN * subject.scale + 1
+    height, width = image.shape[:2]
+    bare, middle = image[-1, -1], min(height, width) // 8
+    if (
+        middle <= start
+        or distance(image[middle, start], bare) < _VISIBLE
+        or distance(image[start, middle], bare) < _VISIBLE
+    ):
+        return None
+    painted = distance(image[::_STRIDE, ::_STRIDE], bare) >= _VISIBLE
+    across, down = (int(np.flatnonzero(painted.any(axis)).max(initial=0)) + 1 for axis in (0, 1))
+    inset = start // _STRIDE + 1
+    design = painted[inset:down, inset:across]
+    if (
+        min(design.shape) < 4
+        or min(side.mean() for side in (design[0], design[-2], design[:, 0], design[:, -2])) < _SOLID
+    ):
+        return None
+    short = [whole - side * _STRIDE > start + _SHORT * whole for whole, side in ((width, across), (height, down))]
+    ink = subject.visibility.ink[subject.visibility.shown]
+    if not (all(short) or (any(short) and bare.min() == 255)) or not len(ink):
+        return None
+    cure = "Make the design as large as the card, or state the size that it has."
+    return wrong_size((across * _STRIDE, down * _STRIDE), (width, height), f"The rest is bare page. {cure}")
+
+
 def spoil(subject: Subject) -> Subject:
     return replace(subject, image=subject.image[:-1])
 
@@ -53,5 +95,5 @@ CHECK = Check(
     title="Wrong size",
     measure=measure,
     spoil=spoil,
-    uncertain="A card drawn smaller than its frame, unless by just a half or a third.",
+    uncertain="A small design in the middle of its card, unless it is just a half or a third of it.",
 )

@@ -13,7 +13,7 @@ from cardgate.measure.footer import fingerprint, footer_fields
 from cardgate.measure.pixels import Mask, Pixels
 from cardgate.measure.visibility import Fate, GlyphVisibility, measure_glyphs
 from cardgate.model.cards import Card
-from cardgate.model.evidence import Environment, StepOutcome, Survey
+from cardgate.model.evidence import Environment, Lettering, StepOutcome, Survey
 from cardgate.model.settings import Limits
 from cardgate.model.text import letters
 
@@ -31,6 +31,7 @@ class Subject:
     steps: tuple[StepOutcome, ...] = ()
     standards: Standards = NO_STANDARDS
     environment: Environment = UNKNOWN_ENVIRONMENT
+    blind: tuple[str, ...] = ()
 
     @classmethod
     def measured(cls, card: Card, limits: Limits, image: Pixels, stencil: Pixels, survey: Survey) -> "Subject":
@@ -69,6 +70,9 @@ class Subject:
         if not self.survey.allowances:
             return self.visibility.content
         return self.visibility.content & ~self.visibility.glyphs.where(lambda run: check in run.allow)
+
+    def lettering(self, check: str) -> list[Lettering]:
+        return [each for each in self.survey.lettering if check not in each.allow]
 
     def unless_lost_before(self, fate: Fate) -> Mask:
         """The glyphs that this fate's check answers for. One loss is reported once, by its first cause."""

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 
@@ -17,8 +16,6 @@ _SOFT_ALLOWANCE = 1.5  # such text is still a ghost at this many times the faili
 _INVISIBLE = 1.03  # a contrast that nobody would choose
 _BLEED = 8  # pixels from a side within which text is running off it
 _ORDINAL = re.compile(r"(?:#|№|no\.?\s*)?(?:\d{1,2}|[ivx]{1,4})\.?", re.IGNORECASE)
-_SEPARATOR = re.compile(r"[•·/|*—–+\u2190-\u2bff\U0001f300-\U0001faff]")
-_FIGURE = re.compile(r"\d\s*[%x×+kKmM]|[$€£¥₹]|\d[\d\s().,-]{5,}")
 
 
 @dataclass(frozen=True)
@@ -27,7 +24,7 @@ class Appearance:
 
     glyphs: Glyphs
     ink: Indexes
-    contrast: Numbers
+    contrast: Numbers  # away from other text
     shown: Mask
     cropped: Mask
     copies: dict[int, set[int]]
@@ -48,8 +45,9 @@ def find_decoration(seen: Appearance, min_contrast: float) -> Mask:
 
 
 def _without_data(glyphs: Glyphs, decoration: Mask) -> Mask:
-    """A field's words are decoration only as an echo, when that field is also in plain view."""
-    for field in set(glyphs.field[decoration & glyphs.wordy]) - {""}:
+    """A field's words are decoration only as an echo of that field in plain view, or as a numeral marked so."""
+    numeral = glyphs.where(lambda run: run.aria_hidden and _ORDINAL.fullmatch(run.text.strip()))
+    for field in set(glyphs.field[decoration & glyphs.wordy & ~numeral]) - {""}:
         own = glyphs.field == field
         if (own & ~decoration).sum() < np.bincount(glyphs.run[own]).max():
             decoration &= ~own
@@ -97,29 +95,32 @@ class _Candidate:
         if (run.heading == 1 and not run.hollow and not run.generated) or (run.footer and not self.giant):
             return False
         softened = run.alpha <= _WASHED_OUT or run.hollow
-        if self.contrast >= self.limit * (_SOFT_ALLOWANCE if softened else 1):
-            return run.hollow and run.floating and not run.heading and self.giant and self._is_backdrop()
-        tinted = self.contrast > _INVISIBLE or softened
         ordinal = bool(_ORDINAL.fullmatch(self.text))
-        if not self.giant:
-            numbering = ordinal and self.text.startswith("0") and self.em > 1.3 * float(np.median(self.glyphs.em))
-            texture = run.floating and (run.inert or self._repeats() or (softened and self._is_backdrop()))
-            return tinted and (numbering or texture or (ordinal and softened and run.floating))
-        if self._is_backdrop() and (run.floating or softened or ordinal):
+        if self.contrast >= self.limit * (_SOFT_ALLOWANCE if softened else 1):
+            return (
+                (run.hollow or (ordinal and run.inert))
+                and run.floating
+                and not run.heading
+                and self.giant
+                and self._is_backdrop()
+            )
+        if self.giant and (run.floating or softened or ordinal) and self._is_backdrop():
             return True
-        if run.floating and (softened or (tinted and (run.inert or run.generated or self._has_twins()))):
-            return True
-        if not tinted or run.heading or _FIGURE.search(self.text):
+        if self.contrast <= _INVISIBLE and not softened:
             return False
-        if ordinal:
-            return softened or self.text.startswith("0") or self._has_twins() or (run.floating and len(self.text) == 1)
-        return self._repeats() or ((softened or run.floating) and self._said_elsewhere())
+        placed = run.inert or run.generated or self._repeats() or (softened and (self.giant or self._is_backdrop()))
+        large = self.giant or run.floating or self.em > 1.3 * float(np.median(self.glyphs.em))
+        numbering = ordinal and large and (softened or self.text.startswith("0") or (self.giant and self._twins() > 1))
+        return numbering or (run.floating and placed)
 
     def _is_ticker(self) -> bool:
         """A phrase that repeats off the edge of the card loses nothing there."""
         run = self.run
-        banner = run.floating or run.animated or _SEPARATOR.search(self._paragraph())
-        if not (self.bleeds and banner) or run.heading or run.footer or len(set(run.lines)) > 1:
+        if not self.bleeds or run.heading or run.footer or len(set(run.lines)) > 1:
+            return False
+        if not (
+            run.floating or run.animated or any(not each.isalnum() and each not in " ,." for each in self._paragraph())
+        ):
             return False
         _, top, _, bottom = union(self.glyphs.box[self.own])
         return bottom > 0 and top < self.seen.frame[1] and self._repeats()
@@ -137,22 +138,15 @@ class _Candidate:
     def _is_backdrop(self) -> bool:
         return self.bleeds or self._meets_other_text()
 
-    def _has_twins(self) -> bool:
-        """Others in the same style: a row of ghost numerals, where a key figure stands alone."""
+    def _twins(self) -> int:
+        """In the same style: a row of ghost numerals, where a key figure stands alone."""
         style = (self.run.element, self.run.font_size, self.run.color)
-        return sum((run.element, run.font_size, run.color) == style for run in self.glyphs.runs) > 1
-
-    def _others(self) -> Mask:
-        others: Mask = self.seen.shown & (self.glyphs.run != self.index) & self.glyphs.wordy
-        return others
+        return sum((run.element, run.font_size, run.color) == style for run in self.glyphs.runs)
 
     def _meets_other_text(self) -> bool:
         left, top, right, bottom = union(self.seen.ink[self.own])
-        ink = self.seen.ink[self._others()]
+        ink = self.seen.ink[self.seen.shown & (self.glyphs.run != self.index) & self.glyphs.wordy]
         return bool(((ink[:, 0] < right) & (ink[:, 2] > left) & (ink[:, 1] < bottom) & (ink[:, 3] > top)).any())
-
-    def _said_elsewhere(self) -> bool:
-        return letters(self.text) in letters("".join(compress(self.glyphs.text, self._others())))
 
     def _paragraph(self) -> str:
         return "".join(run.text for run in self.glyphs.runs if run.block == self.run.block)

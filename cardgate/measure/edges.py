@@ -22,6 +22,8 @@ class Edges:
     usable: Mask  # there is background beside it, not more of the glyph
     distance: Pixels
     contrast: Numbers
+    ink: Pixels
+    background: Pixels
     foreign: Mask  # the ink's place holds some other colour than the text's
 
 
@@ -36,6 +38,7 @@ def read_edges(image: Pixels, stencil: Stencil, outline: Outline, glyphs: Glyphs
     edge, deeper = stencil.coverage(at, channel), stencil.coverage(at - step, channel)
     far_clear = stencil.coverage(at + 2 * step, channel) < _CLEAR
     usable = far_clear | (stencil.coverage(at + step, channel) < _CLEAR)
+    usable &= ~stencil.on_emoji(outline)
     ink = colors(at - step * (deeper > edge))
     background = colors(at + step + step * far_clear)
 
@@ -69,4 +72,4 @@ def read_edges(image: Pixels, stencil: Stencil, outline: Outline, glyphs: Glyphs
     alpha = np.array([each.alpha for each in runs], np.float32)[run[weak], None]
     expected = (alpha * given[weak] + (1 - alpha) * background[weak]).astype(np.uint8)
     foreign[weak] = distance(ink[weak], expected) > _OWN_COLOR
-    return Edges(usable, step_distance, ratio, foreign)
+    return Edges(usable, step_distance, ratio, ink, background, foreign)

@@ -1,5 +1,6 @@
 """The survey's glyphs as one table."""
 
+import re
 from collections.abc import Callable
 from itertools import chain
 
@@ -8,6 +9,9 @@ from numpy.typing import NDArray
 
 from cardgate.measure.pixels import Indexes, Mask, Numbers
 from cardgate.model.evidence import Run, Survey
+
+_SEPARATOR = re.compile(r" [·•|] ")  # the gap around it does its work too
+_IN_NUMBER = re.compile(r"\d,\d")  # without its tail it is a decimal point
 
 
 class Glyphs:
@@ -25,9 +29,12 @@ class Glyphs:
         self.channel: Indexes = np.array(survey.channels, np.int32)[self.line]
         self.em: Numbers = self.numbers(lambda run: run.font_size * scale)
         self.wordy: Mask = np.array([glyph[0].isalnum() for glyph in self.text], bool)
+        self.separator = self._marks(_SEPARATOR)
+        self.in_number = self._marks(_IN_NUMBER)
         self.field = self._fields()
         self.emoji = self._listed(lambda run: run.emoji)
         self.missing = self._listed(lambda run: run.missing)
+        self.borrowed = self._listed(lambda run: run.borrowed)
 
     def where(self, test: Callable[[Run], object]) -> Mask:
         return np.array([bool(test(run)) for run in self.runs], bool)[self.run]
@@ -45,6 +52,14 @@ class Glyphs:
             for field, first, end in run.fields:
                 fields[start + first : start + end] = field
         return fields
+
+    def _marks(self, pattern: re.Pattern[str]) -> Mask:
+        """The punctuation that matches, taken with the characters on either side of it."""
+        marks = np.zeros(self.count, bool)
+        for index in np.flatnonzero(~self.wordy[1:-1]).tolist():
+            before, mark, after = self.text[index : index + 3]
+            marks[index + 1] = bool(pattern.match(before[-1] + mark + after))
+        return marks
 
     def _listed(self, indexes: Callable[[Run], list[int]]) -> Mask:
         listed = np.zeros(self.count, bool)

@@ -12,11 +12,12 @@ class Leftover:
     what: str
     cure: str
 
+    @property
+    def is_markdown(self) -> bool:
+        return self.what == _MARKDOWN
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
 
-
+_MARKDOWN = "Markdown, which is printed as typed"
 _FILL_IN = "Fill in the value that it stands for."
 _ALWAYS = (
     (
@@ -47,10 +48,17 @@ _ALWAYS = (
     (
         r"&(?:amp|lt|gt|quot|apos|nbsp|[mn]dash|[lr][sd]quo|hellip|copy|reg|trade|euro|pound|middot|bull|times|deg|"
         r"[lr]arr|[lr]aquo|[a-zA-Z](?:acute|grave|uml|tilde|circ|cedil)|AMP|#\d{2,6}|#[xX][\da-fA-F]{2,5});|"
-        r"</(?:b|i|p|a|em|strong|span|div|mark|h[1-6])>|<br ?/?>|\\u[\da-fA-F]{4}|"
+        r"</(?:[abipsu]|em|strong|span|div|mark|h[1-6]|[ou]l|li|su[bp]|small|font)>|<[bh]r ?/?>|<[a-z]+ [a-z-]+=[\"']|"
+        r"_x00[01][\dA-F]_|\\u[\da-fA-F]{4}|"
         r"(?<=[\w.,!?])\\n(?=[A-Z\d\\ ]|$)|\w\\'\w",
         "escaped twice",
         "Give the plain character, and let the template escape it.",
+    ),
+    (
+        r"(\*\*|~~)(?=[^\s*])[^*]{1,200}?(?<=\S)\1(?!\*)|(?<![^\s(])([*_])(?=\w)[^*_]{2,80}?(?<=\S)\2(?![^\s.,;:!?)])|"
+        r"\[[^\]]{1,80}\]\((?:https?:|/)[^)]*\)|^#{2,6} \w+|```\w*",
+        _MARKDOWN,
+        "Remove its marks.",
     ),
 )
 _PATTERNS = [(re.compile(pattern), what, cure) for pattern, what, cure in _ALWAYS]
@@ -66,33 +74,17 @@ _MOJIBAKE = re.compile(
 )
 _EMPTY_VALUE = re.compile(r"undefined|(?<![A-Za-z])(?:NaN|None|null|NULL|nan)(?![a-z])")
 _QUOTES = "\"'`“”‘’«»"
-_BEFORE_IN_PROSE = _words(
-    "is isn't isn’t was are were be been being a an the as not returns return returned left leave leaves remains "
-    "remain stays stay vs versus or nor means mean about still get gets got equals called why becomes than "
-    "word value say says said print prints printed shows have has had bar almost absolutely exactly precisely"
+# What stands beside one of these words when a sentence uses it, or speaks of it.
+_PROSE_BEFORE = re.compile(
+    r"(?i)\b(?:is|was|are|were|be|been|an?|the|not|or|vs|still|has|have|why|second to|returns?|prints?|means?)\W$|"
+    r"\b(?:leav\w+|left|remains?|stays?)\b[^.:·|]{0,40}$"
 )
-_AFTER_IN_PROSE = _words(
-    "is isn't isn’t was are were means vs versus or and behaviour behavior variable variables value values reference "
-    "pointer pointers check checks safety hypothesis result results term terms territory role roles goals scope error "
-    "errors but does doesn't equals type"
-)
-_AFTER_NONE = _words(
-    "of the other so shall will would can could have has had needed required taken left whatsoever at too more "
-    "necessary yet found for in to this that like compare matter matters"
-)
-_COUNTED = _words(
-    "min mins minute minutes hour hours day days week weeks month months year years seconds km kg miles steps people "
-    "followers views likes comments reviews stars votes items points seats tickets spots ago off"
-)
+_PROSE_AFTER = re.compile(r"(?i)[ -](?:is|are|and|or|vs|but|means?|behaviou?r|values?|checks?|hypothesis|pointers?)\b")
+_NAME_BEFORE = re.compile(r"(?i)\b(?:by|with|from|at|of|for|in|hello|hi|dear),? $")
+_UNIT_AFTER = re.compile(r" (?:min\w*|[a-z]{2,}(?<![ashu])s|km|kg|people|off|ago)\b")
 # "Allergens: None" is an answer, where "Guest: None" is a gap.
-_MAY_BE_NONE = re.compile(
-    r"allerg|fee|cost|charge|experience|prerequisite|requir|contract|commitment|limit|\bads?\b|equipment|sugar|"
-    r"caffeine|depend|risk|side effect|deposit|minimum|catch|excuse|regret|additive|preserv|setup|track|dress code|"
-    r"rain|wind|delay|injur|restrict|warning|alert|change|downtime|incident|issue|gluten|dairy|nuts|support|"
-    r"\b(?:made|given|taken|found|lost|left|won|spent|needed|used|added|missed|harmed|sent|filed|reported)\W*$|\?\s*$",
-    re.IGNORECASE,
-)
-_ABOUT_CODE = re.compile(
+_MAY_BE_NONE = re.compile(r"(?i)(?:s|ed|\?)\W*$|fee|cost|experience|commitment|equipment|sugar|risk|deposit|catch")
+_CODE = re.compile(
     r"\b(?:javascript|typescript|python|sql|json|java|rust|kotlin|pandas|numpy|js|api|compiler|debug\w*|programm\w+|"
     r"developers?|variables?|functions?|bugs?)\b",
     re.IGNORECASE,
@@ -105,28 +97,23 @@ def looks_like_code(text: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Topic:
-    """What the card as a whole is about, which changes what `null` or `None` is likely to mean on it."""
+class Setting:
+    """What surrounds a paragraph, which changes what `null` or `None` is likely to mean in it."""
 
-    technical: bool = False
-    asks: bool = False  # a quiz or a poll, whose answers stand alone
-
-    @classmethod
-    def of(cls, text: str, *, shows_code: bool) -> "Topic":
-        return cls(shows_code or bool(_ABOUT_CODE.search(text)), "?" in text)
+    label: str = ""  # the text beside or above it
+    technical: bool = False  # the card shows code
+    lists_answers: bool = False  # a quiz, a poll or a table
+    language: str = ""
 
 
-def find_leftovers(text: str, label: str, topic: Topic, *, cell: bool = False) -> Iterator[Leftover]:
-    """`text` is one paragraph and `label` the one before it."""
+def find_leftovers(text: str, setting: Setting) -> Iterator[Leftover]:
     for pattern, what, cure in _PATTERNS:
         if (match := pattern.search(text)) and not _is_quoted(text, match):
             yield Leftover(*match.span(), what, cure)
     if not text.isascii() and (match := _MOJIBAKE.search(text)):
         yield Leftover(*match.span(), "text decoded with the wrong encoding (mojibake)", "Save its source as UTF-8.")
     matches = list(_EMPTY_VALUE.finditer(text))
-    suspects = [
-        each for each in matches if not _is_quoted(text, each) and not _is_prose(text, each, label, topic, cell)
-    ]
+    suspects = [each for each in matches if not _is_quoted(text, each) and not _is_prose(text, each, setting)]
     # A sentence that discusses one of these words is discussing the others in it.
     discussed = {each[0] for each in matches if each not in suspects} - {"None", "nan"}
     if suspects and not discussed - {suspects[0][0]}:
@@ -144,32 +131,23 @@ def _is_quoted(text: str, match: re.Match[str]) -> bool:
     )
 
 
-def _is_prose(text: str, match: re.Match[str], label: str, topic: Topic, cell: bool) -> bool:
+def _is_prose(text: str, match: re.Match[str], setting: Setting) -> bool:
     word, before, after = match[0], text[: match.start()], text[match.end() :]
     if re.search(r"[$€£¥₹@#\d]$|\w/$", before) or re.match(r"[%°\d]|/\d|-NaN|px\b", after):
         return False
-    previous = (re.findall(r"([\w'’]+)[ -]$", before) or [""])[0]
-    following = (re.findall(r"^[ -]([\w'’]+)", after) or [""])[0]
-    if word == "nan":  # also a grandmother, a bread, and Scots Gaelic
-        return bool(previous or following) and not re.fullmatch(r"(?i:by|with|from|at)", previous)
-    if following.lower() in _COUNTED:
+    led, followed = bool(re.search(r"\w[ -]$", before)), bool(re.match(r"[ -]\w", after))
+    if not led and not followed:
+        answer = setting.lists_answers and len(before.strip()) <= 2 and not after.strip()
+        if word != "None":
+            return answer and setting.technical
+        return answer or bool(_MAY_BE_NONE.search(before or setting.label) or re.search(r"[?.]\s+$", before))
+    if _NAME_BEFORE.search(before) and not _PROSE_AFTER.match(after) and setting.language in ("", "en"):
         return False
-    if word == "undefined" and re.search(
-        r"(?i)\b(?:leav(?:e|es|ing)|left|remains?|stays?|keeps?)\b[^.:·|]{0,40}$", before
-    ):
+    if _PROSE_BEFORE.search(before) or _PROSE_AFTER.match(after) or (word == "NULL" and text.isupper()):
         return True
-    if previous.lower() in _BEFORE_IN_PROSE or following.lower() in _AFTER_IN_PROSE:
+    if word == "None" and not led:
+        return not _UNIT_AFTER.match(after)
+    # Elsewhere these are words: zero, a grandmother, a bread.
+    if word == "nan" or (word == "null" and (setting.language not in ("", "en") or (led and followed))):
         return True
-    if word == "None":
-        second_to = before.lower().endswith("second to ")
-        opens_sentence = not previous and (following[:1].isupper() or bool(re.search(r"[?.]\s+$", before)))
-        offered = topic.asks and len(before.strip()) <= 2 and not after.strip()
-        answer = offered or (not previous and not following and (cell or bool(_MAY_BE_NONE.search(before or label))))
-        if second_to or opens_sentence or answer or following.lower() in _AFTER_NONE:
-            return True
-    if word == "NULL" and text.isupper() and (previous or following):
-        return True
-    sentence = len(text.split()) >= 4 and not before.rstrip().endswith((":", "·", "•", "|"))
-    if topic.technical and topic.asks and len(before.strip()) <= 2 and not after.strip():
-        return True
-    return topic.technical and sentence and previous.lower() not in ("by", "hello", "hi", "dear")
+    return setting.technical and len(text.split()) >= 4 and led

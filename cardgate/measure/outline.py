@@ -14,6 +14,8 @@ from cardgate.model.evidence import STENCIL_DEPTH
 _INKED = 255 - int(0.35 * STENCIL_DEPTH)
 _SOLID = 255 - int(0.55 * STENCIL_DEPTH)
 _NEAR_ROWS = 8
+_COMMA = 0.25  # of an em square: in a number, so small a mark cannot spare as much ink as a letter
+_HALF_A_LETTER = 0.45  # em
 _OVERHANG = 0.4  # em: how far accents and italics may reach out of a glyph's box
 
 
@@ -74,6 +76,27 @@ class Stencil:
         step = np.where(leaving, stride, -stride)
         return Outline(*(each.take(owned) for each in (glyph, x, y, at, step, channel)))
 
+    def on_emoji(self, outline: Outline) -> Mask:
+        """A colour emoji inks every channel, so its edges can be taken for those of a letter above or below it."""
+        glyphs, on = self._glyphs, np.zeros(len(outline.at), bool)
+        for index in np.flatnonzero(glyphs.emoji) if glyphs.channel.any() else ():
+            left, top, right, bottom = glyphs.box[index]
+            inside = (outline.x >= left) & (outline.x < right) & (outline.y >= top) & (outline.y < bottom)
+            points = np.flatnonzero(inside & (outline.channel != glyphs.channel[index]))
+            letter = outline.glyph[points]
+            off_centre = np.abs(outline.y[points] - glyphs.box[letter][:, 1::2].mean(axis=1))
+            points = points[off_centre > _HALF_A_LETTER * glyphs.em[letter]]  # or it really lies on the letter
+            on[points] |= (self._pixels.reshape(-1, 3)[outline.at[points]] < 252).sum(axis=1) > 1
+        return on
+
+    def crowded(self, outline: Outline) -> Mask:
+        """The points where another line has ink too."""
+        pixels = self._pixels.reshape(-1, 3)
+        near = np.minimum(pixels.take(outline.at, 0), pixels.take(outline.at + 2 * outline.step, 0, mode="clip"))
+        near[np.arange(len(near)), outline.channel] = 255
+        crowded: Mask = near.min(axis=1) < _INKED
+        return crowded
+
     def collisions(self, among: Mask) -> list[Collision]:
         """Glyphs of different lines whose ink shares pixels."""
         glyphs, found = self._glyphs, []
@@ -92,7 +115,8 @@ class Stencil:
             pairs, counts = np.unique(first[real] * glyphs.count + second[real], return_counts=True)
             for pair, pixels in zip(pairs.tolist(), counts.tolist(), strict=True):
                 a, b = sorted(divmod(pair, glyphs.count))
-                found.append(Collision(a, b, round(pixels / float(min(glyphs.em[a], glyphs.em[b])) ** 2, 4)))
+                square = float(min(glyphs.em[a], glyphs.em[b])) ** 2 * (_COMMA if glyphs.in_number[[a, b]].any() else 1)
+                found.append(Collision(a, b, round(pixels / square, 4)))
         return found
 
     def _rows_of(self, boxes: Indexes) -> list[tuple[int, int]]:

@@ -10,11 +10,12 @@ from msgspec import Meta
 from cardgate.measure.clipping import clipping
 from cardgate.measure.copies import find_copies
 from cardgate.measure.decoration import Appearance, find_decoration
-from cardgate.measure.edges import Edges, read_edges
+from cardgate.measure.edges import read_edges
 from cardgate.measure.geometry import bounds_by, clearances
 from cardgate.measure.glyphs import Glyphs
 from cardgate.measure.outline import Collision, Outline, Stencil
 from cardgate.measure.pixels import Indexes, Mask, Numbers, Pixels
+from cardgate.measure.roles import needed_contrast
 from cardgate.model.evidence import Survey
 from cardgate.model.settings import Limits, Share, Threshold
 
@@ -28,6 +29,7 @@ MAX_COVERED = Threshold("max_covered", 0.25, Share)
 MAX_OVERLAP = Threshold("max_overlap", 0.008, Share)  # of the smaller glyph's em square
 MIN_CONTRAST = Threshold("min_contrast", 2, Annotated[float, Meta(ge=1, le=21)])
 
+_BOLD_ORNAMENT, _CLEAR_SHARE, _CLEAR_ALPHA = 3, 0.15, 0.9  # its contrast, along this much of its outline
 _BINS_PER_DOUBLING = 48
 _BINS = 212  # up to 21:1
 _WEAKEST_SHARE = 0.4  # a glyph has the contrast that all but this share of its outline reaches
@@ -68,8 +70,10 @@ class GlyphVisibility:
     clipper: Indexes  # which of the survey's shapes, or -1
     covered: Numbers
     contrast: Numbers
+    needed_contrast: Numbers
     fate: Indexes
     content: Mask  # not decoration
+    ghost: Mask  # decoration that is too faint to be in anything's way
     collisions: list[Collision]
 
     @property
@@ -108,9 +112,13 @@ def measure_glyphs(
     clipped = np.where(masked, np.maximum(clipped, covered), clipped).round(3)
     covered = covered.round(3)
     # What is clipped away has no contrast to speak of.
-    contrast = _contrast(glyphs, owner, edges, points, clipped)
-    tail = ~glyphs.wordy & (clipped < _STILL_A_COMMA) & (clipped > 0)
+    contrast = _contrast(glyphs, owner, edges.contrast, edges.usable, clipped)
+    tail = ~glyphs.wordy & ~glyphs.in_number & (clipped < _STILL_A_COMMA) & (clipped > 0)
     clipped[tail] = covered[tail] = 0
+    contrast[glyphs.separator], covered[glyphs.separator] = 21, 0
+    needed = np.full(count, least := limits[MIN_CONTRAST], float)
+    if least <= MIN_CONTRAST.default and (contrast < least).any():  # whoever raises it means it for all text
+        needed = needed_contrast(glyphs, owner, edges, contrast < least, least)
 
     height, width = image.shape[:2]
     crossing = clearances(glyphs.box, width, height) < 0
@@ -122,12 +130,22 @@ def measure_glyphs(
         Fate.OFF_FRAME: off_frame,
         Fate.HIDDEN: glyphs.where(lambda run: run.alpha < 0.01) | _inkless_runs(glyphs, inked),
         Fate.COVERED: covered > limits[MAX_COVERED],
-        Fate.CONTRAST: contrast < limits[MIN_CONTRAST],
+        Fate.CONTRAST: contrast < needed,
     }
     fate = np.select(list(losses.values()), list(losses), Fate.SHOWN)
     cropped = (clipped > limits[MAX_CLIPPED]) | off_frame
-    appearance = Appearance(glyphs, ink, contrast, fate == Fate.SHOWN, cropped, copies, (width, height))
+    # A colour is chosen against the card, not against other text that has come to lie on it.
+    alone = edges.usable & ~stencil.crowded(outline) if glyphs.channel.any() else None
+    designed = contrast
+    if alone is not None:
+        apart = _contrast(glyphs, owner, edges.contrast, alone, clipped)
+        designed = np.where(share(alone) > _CLEAR_SHARE, np.maximum(apart, contrast), contrast)
+    appearance = Appearance(glyphs, ink, designed, fate == Fate.SHOWN, cropped, copies, (width, height))
     content = ~find_decoration(appearance, limits[MIN_CONTRAST])
+    ghost = ~content
+    if survey.contacts:  # what it has run into may have taken its contrast, so the clearest part of it speaks for it
+        clear = (edges.usable if alone is None else alone) & (edges.contrast >= _BOLD_ORNAMENT)
+        ghost &= (share(clear) < _CLEAR_SHARE) | glyphs.where(lambda run: run.hollow or run.alpha < _CLEAR_ALPHA)
 
     # Other text on top looks like a cover, or like a poor background. A sticker with words on it really is a cover.
     present = content & inked & ~glyphs.emoji & ((fate == Fate.SHOWN) | (fate > Fate.OVERLAP))
@@ -136,13 +154,16 @@ def measure_glyphs(
     for each in collisions:
         if each.share > limits[MAX_OVERLAP]:
             fate[[each.first, each.second]] = Fate.OVERLAP
-    return GlyphVisibility(glyphs, outline, inked, ink, clipped, clipper, covered, contrast, fate, content, collisions)
+    return GlyphVisibility(
+        glyphs, outline, inked, ink, clipped, clipper, covered, contrast, needed, fate, content, ghost, collisions
+    )
 
 
-def _contrast(glyphs: Glyphs, owner: Indexes, edges: Edges, points: Numbers | Indexes, clipped: Numbers) -> Numbers:
+def _contrast(glyphs: Glyphs, owner: Indexes, ratios: Numbers, usable: Mask, clipped: Numbers) -> Numbers:
     """A histogram for each glyph gives its quantile without a sort."""
-    bins = (np.log2(edges.contrast) * _BINS_PER_DOUBLING).astype(np.intp)
-    counts = np.bincount((owner * _BINS + bins)[edges.usable], minlength=glyphs.count * _BINS).reshape(-1, _BINS)
+    bins = (np.log2(ratios) * _BINS_PER_DOUBLING).astype(np.intp)
+    counts = np.bincount((owner * _BINS + bins)[usable], minlength=glyphs.count * _BINS).reshape(-1, _BINS)
+    points = counts.sum(axis=1)
     weakest = np.where(glyphs.where(lambda run: run.struck), _STRUCK_SHARE, _WEAKEST_SHARE)
     weakest = np.minimum(weakest + (1 - weakest) * clipped, 0.99)
     reached = (counts.cumsum(axis=1) > (weakest * points)[:, None]).argmax(axis=1)

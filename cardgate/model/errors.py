@@ -43,3 +43,7 @@ def did_you_mean(name: str, names: Iterable[str], likeness: float = 0.6, quote: 
     """A sentence to follow another, or nothing."""
     near = nearest(name, names, likeness)
     return f" Did you mean {quote}{near}{quote}?" if near else ""
+
+
+class LateError(UnverifiedError):
+    """A capture ran out of time, perhaps only because others ran beside it."""

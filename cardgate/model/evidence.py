@@ -54,12 +54,15 @@ class Run(_Observed, frozen=True):
     code: bool = False
     monospace: bool = False
     cell: bool = False
+    language: str = ""  # as stated, without its region
+    left_to_right: bool = False
     generated: bool = False
     aria_hidden: bool = False
     footer: bool = False
     slide_number: bool = False
     emoji: list[int] = []  # indexes into `glyphs`
     missing: list[int] = []  # likewise: no font has them
+    borrowed: list[int] = []  # likewise: letters that came from another font than the rest
     clips: list[int] = []  # indexes into `Survey.shapes`
     panels: list[int] = []  # likewise: the painted boxes that it flows in
     items: list[int] = []  # indexes into `Survey.items`
@@ -91,6 +94,28 @@ class Picture(_Observed, frozen=True):
     described: bool = False  # it is content in its own right: it has alt text, or it is drawn
     footer: bool = False
     allow: list[str] = []
+    stretch: tuple[float, float] | None = None  # image pixels to one of a photo's, across and down
+
+
+class Lettering(_Observed, frozen=True):
+    """Words in a form control or on a canvas, of which only the whole is known."""
+
+    text: str
+    element: str
+    box: Box
+    cut: bool = False
+    missing: str = ""  # characters that no font has
+    allow: list[str] = []
+
+
+class Contact(_Observed, frozen=True):
+    """Text meets other text, or a picture, panel or rule. It would not if the copy were short."""
+
+    run: int
+    by_panel: bool = False  # it is the panel around the run that has grown over a picture
+    other_run: int | None = None
+    element: str = ""
+    box: Box = (0, 0, 0, 0)
 
 
 class Unseen(_Observed, frozen=True):
@@ -113,8 +138,7 @@ class FailedAsset(_Observed, frozen=True):
 class ScriptError(_Observed, frozen=True):
     message: str
     line: int = 0  # in the card's own HTML; 0 elsewhere
-    column: int = 0
-    harmless: bool = False  # nothing that draws was left to run
+    harmless: bool = False  # the card is the same when the script runs to its end
 
 
 class Fit(_Observed, frozen=True):
@@ -146,6 +170,8 @@ class Survey(_Observed, frozen=True):
     shapes: list[Shape] = []
     items: list[Item] = []
     pictures: list[Picture] = []
+    lettering: list[Lettering] = []
+    contacts: list[Contact] = []
     fits: list[Fit] = []
     allowances: list[Allowance] = []
     failed: list[FailedAsset] = []
@@ -155,6 +181,8 @@ class Survey(_Observed, frozen=True):
     footer: Literal["absent", "declared", "waived"] = "absent"
     stencil_moved: bool = False
     settled: bool = True  # False when a script or an endless animation had to be stopped
+    unfinished: bool = False  # its words were still changing then
+    undefined_classes: list[str] = []  # if its look depends on them
     console_errors: int = 0
     elements: list[Element] = []
     masks: list[Box] = []
@@ -194,6 +222,7 @@ class Observation(_Observed, frozen=True):
     assets: tuple[LoadedAsset, ...] = ()
     steps: tuple[StepOutcome, ...] = ()
     version: int = 1  # of the evidence's format; the first did not write it
+    blind: tuple[str, ...] = ()  # the checks that missed their fault on the canary, in this browser
 
 
 class Evidence(Struct, frozen=True):

@@ -96,7 +96,8 @@ def server():
             kind, body = {
                 "/v2/a.css": ("text/css", b"body{background:url(b.jpg)}h1{color:#fff}"),
                 "/v2/b.jpg": ("image/jpeg", picture()),
-            }.get(self.path, ("", b""))
+                "/turn": ("text/plain", b"%d" % len(asked)),
+            }.get(self.path.partition("?")[0], ("", b""))
             self.send_response(503 if "down" in asked else 200 if body else 302)
             self.send_header(*(("Content-Type", kind) if body else ("Location", "/v2/a.css")))
             self.end_headers()
@@ -283,3 +284,38 @@ def test_identical_cards_give_identical_images(cardgate, write, tmp_path, html):
         write(f"cards/{number}.html", numbered(html, number))
     run = cardgate("render", "--jobs", "1", "--format", "json")
     assert (run.code, len({card["sha256"] for card in run.report["cards"]})) == (0, 1)
+
+
+def test_words_that_never_stop_changing_are_unverified(cardgate, write):
+    rotate = "let n=0;setInterval(()=>t.textContent=['One','Two'][++n%2],4000)"
+    write("cards/endless.html", page(f"<h1 id=t>One</h1><script>{rotate}</script>"))
+    write("cards/chosen.html", page(f"<h1 id=t>One</h1><script>{rotate};cardReady=true</script>"))
+    assert verdicts(cardgate("render", "--format", "json")) == {"endless": "unverified", "chosen": "pass"}
+
+
+def test_a_slow_machine_does_not_change_an_animations_last_frame(cardgate, write):
+    for name, work in (("quick", 0), ("slow", 3e5)):
+        frame = (
+            f"for(let i=0;i<{work};i++)Math.sin(i);b.style.width=performance.now()%400+'px';requestAnimationFrame(step)"
+        )
+        write(
+            f"cards/{name}.html",
+            page(
+                f"{TITLE}<p id=b style='height:9px;background:red'></p><script>(function step(){{{frame}}})()</script>"
+            ),
+        )
+    quick, slow = cardgate("render", "--format", "json").report["cards"]
+    assert (quick["verdict"], quick["sha256"]) == ("pass", slow["sha256"])
+
+
+def test_a_late_card_is_tried_again_by_itself(cardgate, write, server):
+    host, asked = server
+    write("cardgate.toml", f'deadline = 3\n[assets]\nhosts = ["{host}"]')
+    # It hangs until the server has been asked twice.
+    write(
+        "cards/a.html",
+        page(
+            f"{TITLE}<script>cardReady=false;fetch('http://{host}/turn?'+Math.random()).then(r=>r.text()).then(t=>cardReady=t>1)</script>"
+        ),
+    )
+    assert (cardgate("render").code, len(asked)) == (0, 2)

@@ -96,3 +96,12 @@ def test_a_finding_carries_the_place_where_its_words_were_typed(cardgate, write,
     expected = [{"file": f"cards/{name}", "slide": 2, **place} for place in places] + [{"file": "cardgate.toml"}]
     assert [each["place"] for each in findings if each["check"] == "off-frame"] == expected
     assert all(each["message"].endswith(f"600x400: {each['sentence']}") for each in findings)
+
+
+def test_a_ghost_numeral_from_data_is_decoration_if_it_is_marked(cardgate, write):
+    write(
+        "templates/t.html",
+        page('<h1>{{ title }}</h1><p aria-hidden="true" style="font-size:200px;color:#f4f4f4">{{ n }}</p>'),
+    )
+    write("cards/a.yaml", "template: t\ntitle: Hello\nn: '03'")
+    assert cardgate("render").code == 0

@@ -70,6 +70,23 @@ def test_advice_never_holds_a_card_back(cards):
     assert cards["dark"]["findings"] == []
 
 
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("slightly-stretched", "picture"),
+        ("borrowed-letter", "typeface"),
+        ("plain-emoji", "emoji"),
+        ("vertical", "language"),
+    ],
+)
+def test_advice_is_given_where_it_is_due(cards, name, advice):
+    assert [post for post in (name, "arabic", "emoji") if advice in findings(cards[post], ("P3",))] == [name]
+
+
+def test_pale_text_is_not_called_blank(cards):
+    assert set(findings(cards["pale-title"], ("P1", "P2"))) == {"contrast"}
+
+
 def test_the_report_lists_an_allowance(cards):
     assert cards["allowed-clamp"]["allowances"] == [{"check": "truncated", "selector": "p", "declared": "markup"}]
 

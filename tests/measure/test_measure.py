@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cardgate.measure.geometry import find_bands
-from cardgate.measure.leftovers import Topic, find_leftovers
+from cardgate.measure.leftovers import Setting, find_leftovers
 from cardgate.measure.order import readings
 from cardgate.measure.pixels import brightness, contrast, distance
 
@@ -58,7 +58,7 @@ def test_reading_order(drawing, right_to_left, readable):
 
 
 def leftovers(text, label=""):
-    return [text[each.start : each.end] for each in find_leftovers(text, label, Topic())]
+    return [text[each.start : each.end] for each in find_leftovers(text, Setting(label))]
 
 
 @pytest.mark.parametrize(
@@ -73,6 +73,7 @@ def leftovers(text, label=""):
             "Guest: None",
             "None min read",
         ),
+        *("**bold**", "an *aside* here", "## Heading", "[this](https://example.com)", "```json", '<span class="x">'),
         *("NaN%", "null", "#N/A", "{{ title }}", "${name}", "[object Object]", "Invalid Date", "Lorem ipsum dolor"),
         *(
             "itâ€™s",
@@ -107,6 +108,7 @@ def test_leftovers_are_found(text):
             "Q&A",
             "List<String>",
         ),
+        *("Von null auf 100", "5 * 3 * 2", "*Terms apply", "snake_case_name", "#1 of many", "f**k", "Card **** 1234"),
         *("50% off", "Nonesuch", "annulled", "IRMÃ” disse"),
     ],
 )

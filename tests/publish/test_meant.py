@@ -77,7 +77,7 @@ def mixed(tmp_path_factory):
     write(site, "underscore.html", PAGE.format(f'<meta name="card_date" content="{far}">', 1))
     write(site, "property.html", PAGE.format(f'<meta property="card-date" content="{far}">', 2))
     write(site, "value.html", PAGE.format(f'<meta name="card-date" value="{far}">', 3))
-    write(site, "dat.yaml", deck("V", f"dat: {far}"))
+    write(site, "dat.yaml", deck("V", "dat: 1 Feb"))
     write(site, "swallowed.yaml", deck("W", f"caption: |\n  Hello\n  date: {far}\n"))
     write(site, "error.yaml", deck("X", "caption: '#N/A'"))
     write(site, "braces.yaml", deck("Y", "caption: 'Hello {{ name }}'"))

@@ -1,6 +1,9 @@
 """Small cards: each broken one has a single fault, and each good one is awkward in a single way."""
 
+import base64
+import hashlib
 import io
+import random
 
 from PIL import Image
 
@@ -25,9 +28,28 @@ def picture(color="teal", form="JPEG"):
     return file.getvalue()
 
 
+def detailed(size):
+    file = io.BytesIO()
+    Image.frombytes("L", size, random.Random(1).randbytes(size[0] * size[1])).save(file, "PNG")
+    return file.getvalue()
+
+
+def script(source, body="<h1 id=t>{{ x }}</h1>"):
+    return page(f"{body}<script>{source}</script>")
+
+
+LATE_FONT = b"@font-face{font-family:Unused;src:local(Unused);font-display:optional}"
+INTEGRITY = f"sha256-{base64.b64encode(hashlib.sha256(LATE_FONT).digest()).decode()}"
+LOGO = "<img class=a src=assets/no-size.svg width=70 style='left:40px;top:170px'>"
 ASSETS = {
     "photo.jpg": picture(),
     "half.jpg": picture()[:1500],
+    "detail.png": detailed((300, 200)),
+    "thumbnail.png": detailed((30, 20)),
+    "no-namespace.svg": b'<svg viewBox="0 0 2 2"><rect width="2" height="2"/></svg>',
+    "no-size.svg": b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2"><circle cx="1" cy="1" r="1" fill="red"/></svg>',
+    "late.css": LATE_FONT,
+    "fill.js": b"function fill() { n.textContent = 'Filled in' }",
     "junk.png": b"not a picture",
     "junk.woff2": b"wOF2 but no font",
     "style.txt": b"h1{color:red}",
@@ -36,6 +58,85 @@ ASSETS = {
 # name: (the check that must fail it, words that its finding must name, the card)
 BROKEN = {
     "blank": ("blank", "Nothing is painted", page("")),
+    "only-emoji": ("blank", "emoji", page("<p style='font-size:90px'>🎉</p><h1></h1>")),
+    "in-the-corner": (
+        "size",
+        "bare page",
+        page(f"<main class=a style='inset:0 150px 90px 0;padding:30px;background:#fd0'>{TITLE}</main>"),
+    ),
+    "svg-namespace": ("assets", "xmlns", page(TITLE, "h1{background:url(assets/no-namespace.svg)}")),
+    "svg-inline": ("assets", "data:", page(TITLE + "<img height=50 src='data:image/svg+xml,<svg></svg>'>")),
+    "svg-collapsed": ("assets", "collapsed", page(TITLE + "<p style='float:left'><img src=assets/no-size.svg></p>")),
+    "svg-use": ("assets", "#tick", page(TITLE + "<svg width=40 height=40><use href='#tick'/></svg>")),
+    "svg-sprite": ("assets", "sprite.svg", page(TITLE + "<svg width=40 height=40><use href='sprite.svg#tick'/></svg>")),
+    "embed": ("assets", "gone.svg", page(TITLE + "<embed src=gone.svg width=80 height=80>")),
+    "object": ("assets", "gone.png", page(TITLE + "<object data=gone.png width=80 height=80></object>")),
+    "stale-stylesheet": (
+        "assets",
+        "integrity",
+        page(TITLE, head=f"<link rel=stylesheet href=assets/late.css integrity='sha256-{'A' * 43}='>"),
+    ),
+    "stale-script": (
+        "assets",
+        "integrity",
+        page(TITLE + f"<script src=assets/fill.js integrity='{INTEGRITY}'></script>"),
+    ),
+    "unstyled": (
+        "assets",
+        "never came",
+        "<meta name=card-size content=600x400><h1 class='title big'>Quiet mornings</h1>",
+    ),
+    "utilities": (
+        "assets",
+        "never came",
+        page("<div class='flex p-8 gap-2 bg-black'><p class='text-xl mt-2 italic text-white'>Quiet</p></div>"),
+    ),
+    "squeezed": ("picture", "out of shape", page(TITLE + "<img src=assets/detail.png width=150 height=200>")),
+    "squeezed-background": (
+        "picture",
+        "out of shape",
+        page(TITLE + "<p style='height:150px;background:url(assets/detail.png) 0/100% 100%'>"),
+    ),
+    "blown-up": ("picture", "blur", page(TITLE + "<img src=assets/thumbnail.png width=300>")),
+    "stopped-short": (
+        "script",
+        "tracker",
+        script("tracker.seen('card'); fill()", TITLE + "<p id=n></p><script src=assets/fill.js></script>"),
+    ),
+    "library-absent": ("script", "icons", script("icons.draw()", TITLE)),
+    "pasted": ("glyphs", "control character", page("<h1 style='font-family:Noto Sans'>Quiet&#xFFFC; mornings</h1>")),
+    "input-glyph": ("glyphs", "U+F0A5C", page(TITLE + "<input value='Call &#xF0A5C;'>")),
+    "markdown": ("leftovers", "Markdown", page("<h1>Quiet **early** hours</h1>")),
+    "canvas-value": (
+        "leftovers",
+        "NaN",
+        script("c.getContext('2d').fillText(`${0 / 0}%`, 9, 30)", TITLE + "<canvas id=c></canvas>"),
+    ),
+    "canvas-cut": (
+        "clipped",
+        "Friday",
+        script(f"c.getContext('2d').fillText('{LONG}', 9, 30)", TITLE + "<canvas id=c></canvas>"),
+    ),
+    "input-cut": ("clipped", "Friday", page(TITLE + f"<input value='{LONG}'>")),
+    "textarea-cut": ("clipped", "Friday", page(TITLE + f"<textarea rows=1>{LONG}</textarea>")),
+    "onto-logo": ("overlap", "runs into img", page(f"{LOGO}<p style='position:relative'>{LONG} {LONG} {LONG}</p>")),
+    "panel-over-logo": (
+        "overlap",
+        "runs into img",
+        page(f"{LOGO}<p style='position:relative;background:#fd0;padding-left:90px'>{LONG} {LONG}</p>"),
+    ),
+    "through-the-footer": (
+        "overlap",
+        "runs into",
+        page(f"<p style='line-height:80px'>{LONG} {LONG}</p><p class=a style='top:186px;font-size:20px'>@example</p>"),
+    ),
+    "over-a-byline": (
+        "overlap",
+        "desk",
+        page(f"<h1>{LONG}</h1><p class=a style='top:150px;font-size:44px'>By the desk</p>"),
+    ),
+    "pale-title": ("contrast", "needs 2:1", page(TITLE, "h1{color:#ccc}")),
+    "pale-label": ("contrast", "needs 1.55:1", page(TITLE + "<p style='color:#ddd;font-size:20px'>@example</p>")),
     "caption": ("caption", "#N/A", page(TITLE, head='<meta name="card-caption" content="Now #N/A off">')),
     "blank-cover": ("blank", "Nothing is painted", page(TITLE + '<div class=a style="inset:0;background:#222"></div>')),
     "size": (
@@ -239,5 +340,43 @@ GOOD = {
     "typed-slowly": page(
         "<h1 id=t>{{</h1><script>let n=0;const i=setInterval(()=>{t.textContent=++n<20?'{{ '+n:'Typed out';n<20||clearInterval(i)},180)</script>"
     ),
+    "muted-label": page(TITLE + "<p style='color:#c6c6c6;font-size:20px'>@example</p><p style='opacity:.12'>2 / 6</p>"),
+    "vivid": page(TITLE, "h1{color:#0cf}"),
+    "on-a-picture": page(
+        "<img class=a src=assets/photo.jpg width=540 style='left:30px;top:20px'>"
+        + f"<p style='position:relative;color:#fff'>{LONG}</p>"
+    ),
+    "clear-of-a-logo": page(f"{LOGO}<p>{LONG}</p>"),
+    "soft-backdrop": page(
+        "<img class=a src=assets/thumbnail.png width=600 style='inset:0;filter:blur(9px)'><h1 style='position:relative;background:#fff'>Quiet</h1>"
+    ),
+    "slightly-stretched": page(TITLE + "<img src=assets/detail.png width=340 height=200>"),
+    "correct-integrity": page(TITLE, head=f"<link rel=stylesheet href=assets/late.css integrity='{INTEGRITY}'>"),
+    "sprites": page(
+        TITLE
+        + "<svg width=0 height=0><symbol id=s><rect width=9 height=9 /></symbol></svg><svg width=20 height=20><use href='#s'/></svg>"
+    ),
+    "controls": page(
+        TITLE + "<input value=Ada><select><option>One</select><textarea>Two words</textarea><input type=submit>"
+    ),
+    "redrawn": script(
+        "const g=c.getContext('2d');g.fillText('undefined',9,30);g.clearRect(0,0,300,150);g.fillText('12 seats',9,30)",
+        TITLE + "<canvas id=c></canvas>",
+    ),
+    "german-null": page("<h1 lang=de>Start bei null</h1>"),
+    "revealed": script("let n=0;setInterval(()=>{t.textContent=++n<5?'{{ x }}':'All five tips'},500)"),
+    "slow-timer": script("setTimeout(()=>t.textContent='Ready now',9000)"),
+    "long-count": script(
+        "let n=0;(function step(){t.textContent=++n<600?'{{ '+n:'Counted';n<600&&requestAnimationFrame(step)})()"
+    ),
+    "clock": script("setInterval(()=>t.textContent=new Date().toISOString().slice(11,19),1000)"),
+    "after-a-transition": script(
+        "t.style.transition='color 9s';t.ontransitionend=()=>t.textContent='Ready now';setTimeout(()=>t.style.color='navy',500)"
+    ),
+    "picture-beats-timeout": script(
+        "const late=setTimeout(()=>t.textContent='#N/A',3000),i=new Image;i.onload=()=>{clearTimeout(late);t.textContent='Ready now'};setTimeout(()=>i.src='assets/photo.jpg?late',10)"
+    ),
+    "borrowed-letter": page("<h1 style='font-family:Noto Sans CJK JP'>Łodka</h1>"),
+    "plain-emoji": page("<h1>Quiet 😀</h1>"),
     "no-doctype": "<meta name=card-size content=600x400><h1 style='margin:40px'>Café olé</h1>",
 }

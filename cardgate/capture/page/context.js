@@ -97,7 +97,7 @@ function isHelper(element, style, floating) {
   if (!floating && style.overflow === "visible") return false;
   const rect = element.getBoundingClientRect();
   if (style.transform !== "none" || style.translate !== "none") return false; // moved there, and meant to come back
-  if (style.overflow !== "visible" && rect.width <= 2 && rect.height <= 2) return true;
+  if (style.overflow !== "visible" && rect.width <= 2 && rect.height <= 2) return !hasCollapsed(element);
   if (!floating || element === notes.card) return false;
   const card = notes.card.getBoundingClientRect();
   const [left, top] = [rect.left - card.left, rect.top - card.top];
@@ -106,10 +106,13 @@ function isHelper(element, style, floating) {
   return skipLink || parked(left, rect.width, card.width) || parked(top, rect.height, Math.max(card.height, innerHeight));
 }
 
+const languageOf = (element) => element.getAttribute("lang")?.toLowerCase().split("-")[0];
+
 function applyEffects(context, style) {
   const { filter } = style;
   context.alpha *= Number(style.opacity);
   context.altered ||= filter !== "none" || style.mixBlendMode !== "normal";
+  context.blurred ||= filter.includes("blur(");
   context.outlined ||= filter.includes("drop-shadow") || filter.includes("url(");
   context.masked ||= style.maskImage !== "none" || style.clipPath !== "none" || style.clip !== "auto";
   context.sunk ||= style.zIndex.startsWith("-");
@@ -136,9 +139,9 @@ function enter(element, style, outer, found) {
   }
   const displaced = element !== notes.card && isDisplaced(style, floating);
   if (displaced) context.panels = [];
-  if (element.namespaceURI !== SVG && paintsPanel(element, style, outer.behind)) {
-    context.panels = [...context.panels, lazyShape(element, style, context)];
-  }
+  const panel = element.namespaceURI !== SVG && paintsPanel(element, style, outer.behind);
+  if (panel) context.panels = [...context.panels, lazyShape(element, style, context)];
+  if (isSolid(element, style, context, panel)) found.solids.push({ element, context });
   if (alphaOf(style.backgroundColor) === 1) context.behind = style.backgroundColor;
   if (style.backgroundImage !== "none") context.behind = "";
 
@@ -147,6 +150,7 @@ function enter(element, style, outer, found) {
   context.displaced ||= displaced && (!floating || context.floating);
   context.animated ||= notes.animated.has(element) || style.animationName !== "none";
   context.ariaHidden ||= element.getAttribute("aria-hidden") === "true";
+  context.language = languageOf(element) ?? context.language;
   context.code ||= CODE_TAGS.has(tag);
   context.cell ||= tag === "td";
   context.quoting ||= QUOTING_TAGS.includes(tag) && element !== notes.card;

@@ -22,8 +22,8 @@ function remembered(key, webFonts, work) {
   return systemAnswers.get(key);
 }
 
-function inspectFonts(texts) {
-  const webFonts = texts.some((text) => text.element.ownerDocument.fonts.size);
+function inspectFonts(texts, lettering) {
+  const webFonts = document.fonts.size || texts.some((text) => text.element.ownerDocument.fonts.size);
   const probes = new Map();
   const isMissing = (text, grapheme) => {
     const owner = text.element.ownerDocument;
@@ -43,22 +43,49 @@ function inspectFonts(texts) {
     return ["monospace", "serif"].some((generic) => width(`"${family}", ${generic}`) !== width(generic));
   };
 
+  // A family has a letter if what follows it in the list makes no difference.
+  const supplier = ({ families, font, element }, letter) => families.split(",").find((family) => {
+    const width = (generic) => canvasFor(`${font} ${family}, ${generic}`, element.ownerDocument).measureText(letter).width;
+    return width("monospace") === width("serif");
+  });
+  const answers = new Map();
+  const suppliedBy = (text, letter) => {
+    const key = `${text.font} ${text.families} ${letter}`;
+    if (!answers.has(key)) answers.set(key, remembered(key, webFonts, () => supplier(text, letter)));
+    return answers.get(key);
+  };
+
   const unavailable = new Set();
   for (const text of texts) {
     const { family } = text.run;
     const known = SYSTEM_FAMILY.test(family) || remembered(family, webFonts, () => isAvailable(family, text.element.ownerDocument));
     if (!known) unavailable.add(family);
-    text.run.missing = [];
+    Object.assign(text.run, { missing: [], borrowed: [] });
     text.glyphs.forEach(({ grapheme }, index) => {
       if (grapheme.length === 1 && grapheme >= " " && grapheme <= "~") return;
       if (remembered(`${text.families} ${grapheme}`, webFonts, () => isMissing(text, grapheme))) text.run.missing.push(index);
+      else if (/\p{Script=Latin}/u.test(grapheme) && suppliedBy(text, grapheme) !== suppliedBy(text, "e")) text.run.borrowed.push(index);
     });
+  }
+  for (const each of lettering) {
+    const text = { element: each.node, font: "20px", families: each.families };
+    each.missing = [...new Set(graphemesOf(each.text))].filter((grapheme) => grapheme > "~" && !INKLESS.test(grapheme) && isMissing(text, grapheme)).join("");
   }
   for (const [owner, probe] of probes) owner.fonts.delete(probe);
   return [...unavailable];
 }
 
+// A face whose only sources are local() was never a file: it is only not installed.
 function failedFonts(roots) {
-  const faces = roots.flatMap((root) => [...(root.fonts ?? [])]);
-  return [...new Set(faces.filter((face) => face.status === "error").map((face) => face.family.replaceAll('"', "")))];
+  const bare = (family) => family.replaceAll('"', "");
+  const faces = roots.flatMap((root) => [...(root.fonts ?? [])]).filter((face) => face.status === "error");
+  const [local, files] = [new Set(), new Set()];
+  for (const sheet of faces.length ? roots.flatMap((root) => [...root.styleSheets]) : []) {
+    eachRule(sheet, ({ type, style }) => {
+      if (type === CSSRule.FONT_FACE_RULE) (style.getPropertyValue("src").includes("url(") ? files : local).add(bare(style.fontFamily));
+    });
+  }
+  const families = [...new Set(faces.map((face) => bare(face.family)))];
+  const isAbsent = (family) => local.has(family) && !files.has(family);
+  return { broken: families.filter((family) => !isAbsent(family)), absent: families.filter(isAbsent) };
 }

@@ -2,7 +2,7 @@
 
 const segmenter = new Intl.Segmenter(undefined, { granularity: "grapheme" });
 const ONE_UNIT_EACH = /^[\t-\r -\u02ff\u0370-\u0482\u2010-\u2027]*$/;
-const INKLESS = /^[\s\p{Z}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800]+$/u;
+const INKLESS = /^(?![\v\u2028\u2029])[\s\p{Z}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800]+$/u; // some fonts draw a box for those three
 const EMOJI = /\p{Emoji_Presentation}|\p{Extended_Pictographic}|\ufe0f|\u20e3/u;
 
 function graphemesOf(text) {

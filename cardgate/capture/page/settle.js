@@ -1,32 +1,63 @@
 // Brings the card to the frame that gets published.
 
-const SCRIPT_PATIENCE = 3000; // ms for scripts that draw without saying when they are done
-const STILL_TYPING = 600; // ms since the words last changed; until then they are never cut short
+// All in ms of the page's clock.
+const PATIENCE = 30_000;
+const PATIENCE_AFTER_A_STEP = 2500; // a message that a click shows may be gone soon after
+const STILL_TYPING = 1000; // since the words last changed; until then they are never cut short
+const AT_REST = 10_000; // likewise, for words to count as final while timers still run
+const STRETCH = 500; // run in one go, before what the timers have asked for is fetched
+const PAUSE = 250; // a wait this long ends a stretch
 
 const nextFrame = () => new Promise(native.requestAnimationFrame);
 
 let notes; // what settling learned about this document, for the survey
 
-async function waitForScripts() {
-  const start = performance.now();
-  let [words, changed] = ["", start];
-  for (;;) {
-    await nextFrame();
-    if (words !== (words = document.documentElement.textContent)) changed = performance.now();
-    if (window.cardReady?.then) {
-      const reject = (reason) => activity.errors.push({ message: String(reason) });
-      await window.cardReady.then(null, reject);
-      window.cardReady = true;
-    }
-    if (window.cardReady === false && !activity.errors.length) continue;
-    if (!activity.pending.size) return;
-    if (window.cardReady === true || (performance.now() - start > SCRIPT_PATIENCE && performance.now() - changed > STILL_TYPING)) {
-      notes.settled = false;
-      activity.pending.clear();
-      return;
-    }
+const changes = new MutationObserver(() => {
+  notes.unpainted = true;
+  clock.mutatedAt = clock.now;
+});
+
+// Runs the next stretch of the card's timers. Says whether there is more to wait for.
+async function runScripts(roots) {
+  if (window.cardReady?.then) {
+    const promise = window.cardReady;
+    window.cardReady = false;
+    promise.then(null, (reason) => activity.errors.push({ message: String(reason) })).then(() => (window.cardReady = true));
   }
+  const insists = () => window.cardReady === false && !activity.errors.length;
+  const isDue = (timer) => timer && window.cardReady !== true && !activity.pending.size && (insists() || timer.at <= patience());
+  const waits = insists() || (activity.pending.size > 0 && window.cardReady !== true);
+  // Observers and the events of animations come with a real frame.
+  if (notes.unpainted || (!isDue(nextTimer()) && (waits || notes.ranSinceFrame))) {
+    notes.unpainted = notes.ranSinceFrame = false;
+    await nextFrame();
+    if (endAnimations(roots)) notes.unpainted = true;
+    if (notes.unpainted && ++notes.restless < 20) return true;
+  }
+  if (clock.timers.size) noteWords(roots);
+  const start = clock.now;
+  let timer = nextTimer();
+  if (!isDue(timer)) return insists() || (activity.pending.size > 0 && window.cardReady !== true);
+  do {
+    await fire(timer);
+    timer = nextTimer();
+  } while (isDue(timer) && timer.at < start + STRETCH && timer.at < clock.now + PAUSE);
+  Object.assign(notes, { ranSinceFrame: true, restless: 0, stretchStart: start });
+  return true;
 }
+
+const patience = () => Math.min(notes.since + PATIENCE, Math.max(notes.since + notes.patience, notes.wordsAt + STILL_TYPING));
+
+// A clock or a countdown, whose digits follow the date, is as final as it will ever be.
+function noteWords(roots) {
+  const shown = roots.flatMap(textNodesIn).filter((node) => node.parentElement && isShown(node.parentElement));
+  const words = shown.map((node) => node.data).join("").replace(/[^\p{L}\p{N}]/gu, "");
+  const compared = (text) => (clock.dateReadAt > notes.stretchStart ? text.replace(/\p{N}/gu, "") : text);
+  if (notes.words !== undefined && compared(words) !== compared(notes.words)) notes.wordsAt = clock.now;
+  notes.words = words;
+}
+
+const isUnfinished = () => clock.timers.size > 0 && window.cardReady !== true && notes.wordsAt > notes.since + PATIENCE - AT_REST;
 
 function endAnimations(roots) {
   let changed = false;
@@ -80,28 +111,27 @@ function loaded(image) {
   return image.complete || new Promise((done) => ["load", "error"].forEach((type) => image.addEventListener(type, done)));
 }
 
-async function settle({ scripted }) {
+// Says whether it should be called again, once the page has what it has asked for.
+async function settle({ scripted, stepped }) {
   if (notes?.root !== document.documentElement) {
-    notes = { root: document.documentElement, fits: [], animated: new WeakSet(), settled: true };
+    notes = {
+      root: document.documentElement, fits: [], animated: new WeakSet(), settled: true,
+      since: 0, patience: PATIENCE, wordsAt: -Infinity, stretchStart: 0, unpainted: true, restless: 0,
+    };
+    if (scripted) changes.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
   }
-  let roots = allRoots();
+  if (stepped) Object.assign(notes, { since: clock.now, patience: PATIENCE_AFTER_A_STEP, unpainted: true, restless: 0 });
+  const roots = allRoots();
   await loadEverything(roots);
-  // The end of one animation may start the next.
-  for (let round = 0; round < 20; round++) {
-    const changed = endAnimations(roots);
-    if (!scripted) break;
-    await waitForScripts();
-    roots = allRoots();
-    await loadEverything(roots);
-    const running = roots.some((root) => root.getAnimations().some((each) => each.playState === "running"));
-    if (!changed && !running && !activity.pending.size) break;
-    if (!notes.settled && activity.pending.size) break;
-  }
+  if (endAnimations(roots)) notes.unpainted = true;
+  return scripted && runScripts(roots);
 }
 
 // The last step before the picture: nothing changes after it.
 function freeze({ selector, match }) {
   activity.frozen = true;
+  changes.disconnect();
+  if (clock.timers.size || activity.pending.size) notes.settled = false;
   const roots = allRoots();
   selectAll(roots, "[data-fit]").forEach(shrinkToFit);
   endAnimations(roots);

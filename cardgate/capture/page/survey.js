@@ -19,6 +19,7 @@ function inspect({ origin: [x, y], scale, allow, masks, describe }) {
   for (const text of found.texts) {
     text.run = { ...text.run, clips: indexes(text.context.clips), panels: indexes(text.context.panels), under: coverOf(text) };
   }
+  for (const solid of found.solids) solid.under = panelOverLogo(solid);
   const boxOf = (element) => boxIn(view, element.getBoundingClientRect());
   const waived = document.querySelector("meta[name='card-footer' i][content='none' i]") || notes.card.dataset?.footer === "none";
   const footers = [...notes.card.querySelectorAll("footer")].filter((each) => !each.closest(QUOTING_TAGS.join()) && wordsOf(each));
@@ -36,6 +37,8 @@ function inspect({ origin: [x, y], scale, allow, masks, describe }) {
       unseen: found.unseen,
       footer: waived ? "waived" : footers.length ? "declared" : "absent",
       settled: notes.settled,
+      unfinished: isUnfinished(),
+      undefined_classes: undefinedClasses(roots, found),
       console_errors: activity.consoleErrors + activity.errors.length,
       elements: describe ? describeElements(found) : [],
       masks: masks.flatMap((selector) => selectAll(roots, selector)).map(boxOf),
@@ -52,11 +55,16 @@ function coverOf({ node, element, run }) {
   for (const { left, top, right, bottom } of [...range.getClientRects()].slice(0, 12)) {
     const inset = Math.min(right - left, bottom - top) / 3;
     for (const point of [[left + inset, top + inset], [right - inset, bottom - inset]]) {
-      const top = element.getRootNode().elementFromPoint(...point);
-      for (let cover = top; cover && !cover.contains(element) && !element.contains(cover); cover = cover.parentElement) {
-        if (isOpaque(cover)) return nameOf(cover);
-      }
+      const cover = coverAt(element, point);
+      if (cover) return nameOf(cover);
     }
+  }
+}
+
+function coverAt(element, point) {
+  const top = element.getRootNode().elementFromPoint(...point);
+  for (let cover = top; cover && !cover.contains(element) && !element.contains(cover); cover = cover.parentElement) {
+    if (isOpaque(cover)) return cover;
   }
 }
 
@@ -85,16 +93,10 @@ function clipsWorthLifting(texts, frame) {
   return [...near];
 }
 
-async function undecodable(pictures) {
-  const inline = new Set(pictures.filter((each) => each.background && each.url.startsWith("data:")).map((each) => each.url));
-  const tries = [...inline].map((url) => Object.assign(new Image(), { src: url }).decode().then(() => [], () => [url]));
-  return (await Promise.all(tries)).flat();
-}
-
 // Leaves the page as its stencil, and returns what was measured.
 async function survey({ generated, frame }) {
   const { roots, found, survey } = walked;
-  const brokenImages = [...found.brokenImages, ...(await undecodable(found.pictures))];
+  const failed = [...(await brokenPictures(found)), ...discardedFiles(roots)];
   const fonts = failedFonts(roots);
   const anchors = found.texts.filter((text) => !text.context.clips.some((clip) => clip.truncates));
   const painted = positions(anchors);
@@ -114,8 +116,10 @@ async function survey({ generated, frame }) {
   });
   const texts = found.texts.filter((text) => text.glyphs.length);
   assignChannels(lines);
+  survey.contacts = accidentalContacts(texts, found, frame);
   liftClips(clipsWorthLifting(texts, frame), texts);
-  survey.unavailable_fonts = inspectFonts(texts);
+  survey.unavailable_fonts = [...inspectFonts(texts, found.lettering), ...fonts.absent];
+  survey.lettering = found.lettering.map(({ text, element, box, cut, missing, allow }) => ({ text, element, box, cut, missing, allow }));
   inkLines(lines, found);
 
   survey.unseen.push(...unseenFields(found.fields, found));
@@ -129,10 +133,10 @@ async function survey({ generated, frame }) {
     emoji: glyphs.flatMap((glyph, index) => (glyph.grapheme > "\u2100" || glyph.grapheme.length > 1) && EMOJI.test(glyph.grapheme) ? [index] : []),
   }));
   const brief = (url) => (url.startsWith("data:") ? `${url.slice(0, 30)}…${url.length}` : url);
-  for (const picture of survey.pictures) picture.url = brief(picture.url);
+  for (const each of [...survey.pictures, ...failed]) each.url = brief(each.url);
   const spare = selectAll(roots, "img").filter((image) => !found.elements.some((each) => each.element === image));
   return JSON.stringify(
-    { survey, broken_images: brokenImages.map(brief), broken_fonts: fonts, spare_images: spare.map((image) => image.currentSrc) },
+    { survey: { ...survey, failed }, broken_fonts: fonts.broken, spare_images: spare.map((image) => image.currentSrc) },
     (key, value) => (typeof value === "string" ? value.toWellFormed() : value),
   );
 }
@@ -143,4 +147,4 @@ function reset() {
   watchForFields();
 }
 
-Object.defineProperty(window, "__cardgate", { value: { activity, settle, select, freeze, inspect, survey, reset } });
+Object.defineProperty(window, "__cardgate", { value: { activity, standIn, settle, select, freeze, inspect, survey, reset } });

@@ -2,12 +2,12 @@
 
 const UNPAINTED_TAGS = new Set(["head", "script", "style", "defs", "mask", "clipPath", "symbol", "pattern", "title", "desc"]);
 const CONTROL_TAGS = new Set(["textarea", "select", "input", "canvas", "video", "object"]);
-const PICTURE_TAGS = new Set(["img", "image", "canvas", "video", "svg"]);
 const HOST = "data-cardgate";
 
 function walkCard(view, allow) {
   const found = {
-    texts: [], helpers: [], hosts: [], items: [], pictures: [], filtered: [], elements: [], unseen: [], brokenImages: [],
+    texts: [], helpers: [], hosts: [], items: [], pictures: [], filtered: [], elements: [], unseen: [],
+    brokenPictures: [], doubtfulImages: [], solids: [], lettering: [],
     groups: new Map(), allowances: new Map(), blocks: 0, allow, fields: fieldsNow(),
     characters: (notes.card.querySelector("body") ?? notes.card).textContent.length,
   };
@@ -18,6 +18,7 @@ function walkCard(view, allow) {
   for (let outer = notes.card.parentElement; outer; outer = outer.parentElement) {
     const style = styleOf(outer);
     applyEffects(context, style);
+    context.language ??= languageOf(outer);
     context.matrix = multiply(ownMatrix(style) ?? IDENTITY, context.matrix);
   }
   visit(notes.card, context, found);
@@ -42,6 +43,7 @@ function visit(element, outer, found) {
     notePictures(element, style, context, found);
   }
   if (element.localName === "iframe") return visible ? visitFrame(element, style, context, found) : undefined;
+  if (visible && CONTROL_TAGS.has(element.localName)) noteLettering(element, style, context, found);
   if (CONTROL_TAGS.has(element.localName) || style.contentVisibility === "hidden") return;
   if (element.localName === "text") context.panels = drawnPanels(element, context);
 
@@ -116,6 +118,7 @@ function lookOf(element, style, context, pseudo = "") {
       bold: Number(style.fontWeight) >= 600,
       monospace: /mono|courier|consol|menlo|\bcode\b/i.test(family),
       outlined, hollow,
+      language: context.language, left_to_right: style.direction === "ltr" && style.unicodeBidi !== "plaintext",
       inert: style.pointerEvents === "none" || style.userSelect === "none" || context.sunk,
       struck: context.struck, masked: context.masked, floating: context.floating, animated: context.animated,
       heading: context.heading, code: context.code, cell: context.cell, aria_hidden: context.ariaHidden,
@@ -167,21 +170,4 @@ function noteItem(element, style, context, found) {
     allow: context.allow,
   });
   context.items = [...context.items, found.items.length - 1];
-}
-
-function notePictures(element, style, context, found) {
-  const tag = element.localName;
-  const add = (url, more) => {
-    const box = boxIn(context.view, element.getBoundingClientRect());
-    const floating = context.displaced || context.ariaHidden;
-    found.pictures.push({ element: nameOf(element), box, url, floating, footer: context.footer, allow: context.allow, ...more });
-  };
-  if (PICTURE_TAGS.has(tag) && !element.ownerSVGElement === (tag !== "image") && context.alpha > 0) {
-    const url = element.currentSrc ?? (element.href ? URL.parse(element.href.baseVal, element.baseURI)?.href : "") ?? "";
-    add(url, { described: tag === "img" ? Boolean(element.alt) : !context.ariaHidden });
-    if (tag === "img" && !element.naturalWidth && !/\.svg|image\/svg/.test(url)) found.brokenImages.push(url || nameOf(element));
-  }
-  for (const [, url] of `${style.backgroundImage} ${style.maskImage}`.matchAll(/url\("((?:[^"\\]|\\.)*)"\)/g)) {
-    add(url.replace(/\\(.)/g, "$1"), { background: true });
-  }
 }

@@ -1,10 +1,6 @@
-// Runs before the card's own scripts, to know what they still have to do and to stop them for the capture.
+// Runs before the card's own scripts, to know what they are waiting for and what went wrong.
 
-const native = { setTimeout: setTimeout.bind(window), requestAnimationFrame: requestAnimationFrame.bind(window) };
-const LONGEST_TIMEOUT = 2500;
-const LONGEST_INTERVAL = 500; // anything slower is a clock, not a drawing in progress
-
-const activity = sharedActivity() ?? { pending: new Set(), errors: [], consoleErrors: 0, frozen: false };
+const activity = sharedActivity() ?? { pending: new Set(), errors: [], discarded: [], consoleErrors: 0, frozen: false };
 const shadowRoots = activity.shadowRoots ??= new WeakMap();
 
 function sharedActivity() {
@@ -14,37 +10,6 @@ function sharedActivity() {
     return null; // a frame from another origin
   }
 }
-
-function track(start, stops, worthWaiting, repeats) {
-  const begin = window[start];
-  const tokens = new Map();
-  const done = (id) => {
-    activity.pending.delete(tokens.get(id));
-    tokens.delete(id);
-  };
-  window[start] = (callback, ...rest) => {
-    const id = begin((...values) => {
-      if (!repeats) done(id);
-      if (activity.frozen) return;
-      if (typeof callback === "function") callback(...values);
-      else window.eval(callback);
-    }, ...rest);
-    if (worthWaiting(Number(rest[0]) || 0)) {
-      tokens.set(id, {});
-      activity.pending.add(tokens.get(id));
-    }
-    return id;
-  };
-  for (const stop of stops) {
-    const end = window[stop];
-    window[stop] = (id) => (done(id), end(id));
-  }
-}
-
-const TIMER_STOPS = ["clearTimeout", "clearInterval"]; // either clears both kinds
-track("setTimeout", TIMER_STOPS, (delay) => delay <= LONGEST_TIMEOUT, false);
-track("setInterval", TIMER_STOPS, (delay) => delay < LONGEST_INTERVAL, true);
-track("requestAnimationFrame", ["cancelAnimationFrame"], () => true, false);
 
 // Data on its way is drawing still to do.
 function whilePending(promise) {
@@ -80,9 +45,26 @@ console.error = (...values) => (activity.consoleErrors++, logError(...values));
 
 addEventListener("error", (event) => {
   const own = window === top && event.filename === location.href;
-  activity.errors.push({ message: event.message, line: own ? event.lineno : 0, column: own ? event.colno : 0 });
+  activity.errors.push({ message: event.message, line: own ? event.lineno : 0 });
 });
+addEventListener("error", ({ target }) => target.localName === "script" && activity.discarded.push(target.src), true);
 addEventListener("unhandledrejection", (event) => activity.errors.push({ message: String(event.reason) }));
+
+// Stands in for a name that a script needs and nothing defines. It only listens, so it cannot be asked to draw.
+function standIn(name) {
+  const objects = () => activity.errors.push({ message: `${name} may have drawn` });
+  const isOfThePage = (value) => typeof value === "function" || value instanceof Node || (typeof value === "string" && /^[#.<]/.test(value));
+  const listener = new Proxy(function () {}, {
+    get: (_, key) => (key === Symbol.toPrimitive ? objects : key === "then" ? undefined : listener),
+    construct: () => (objects(), listener),
+    apply(_, __, values) {
+      const parts = values.flatMap((value) => [value, ...(value?.constructor === Object ? Object.values(value) : [])]);
+      if (parts.some(isOfThePage) || !parts.some((part) => typeof part === "string")) objects();
+      return listener;
+    },
+  });
+  window[name] = listener;
+}
 
 if (window === top) window.name = ""; // it outlives a navigation
 window.open = () => null;

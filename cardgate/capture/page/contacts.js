@@ -1,0 +1,85 @@
+// What the copy has run into. A contact that is still there when all the copy is short is the design's own.
+
+const SHORT_COPY = 10; // characters
+const LEADING = 0.08; // of a line's box, above and below, holds no ink
+const THIN = 8; // px: a box no thicker is a rule
+const LOGO = 0.06; // of the card's area, at most
+const BACKDROP = 0.8; // of the card's area
+
+function isSolid(element, style, context, panel) {
+  if (context.alpha < 0.5 || element.namespaceURI === SVG || !(panel || style.borderWidth !== "0px")) return false;
+  return Math.min(element.offsetWidth, element.offsetHeight) <= THIN || /\S/.test(element.textContent);
+}
+
+// A panel that grows with its copy can hide a logo, though no letter comes near it.
+function panelOverLogo({ element, context }) {
+  if (element.localName !== "img" || context.ariaHidden || styleOf(element).pointerEvents === "none") return undefined;
+  const { left, top, width, height } = element.getBoundingClientRect();
+  if (width * height > LOGO * innerWidth * innerHeight) return undefined;
+  return [0.3, 0.7].map((part) => coverAt(element, [left + part * width, top + part * height])).find(Boolean);
+}
+
+function lineBoxes(text) {
+  const { view } = text.context;
+  if (text.pseudo) {
+    // Generated text cannot be measured again, but it moves with its element.
+    const [left, top] = boxIn(view, text.element.getBoundingClientRect());
+    text.hostAt ??= [left, top];
+    return text.glyphs.map(({ box }) => box.map((value, side) => value + (side % 2 ? top - text.hostAt[1] : left - text.hostAt[0])));
+  }
+  const range = text.node.ownerDocument.createRange();
+  range.selectNode(text.node);
+  return [...range.getClientRects()].map((rect) => boxIn(view, rect));
+}
+
+const inkBoxes = (text) => lineBoxes(text).map(([left, top, right, bottom]) => [left, top + LEADING * (bottom - top), right, bottom - LEADING * (bottom - top)]);
+
+const around = (boxes) => [0, 1, 2, 3].map((side) => (side < 2 ? Math.min : Math.max)(...boxes.map((box) => box[side])));
+
+// Where fields are known, the template's own words are part of the design.
+function withShortCopy(texts, fields, work) {
+  const kept = new Map();
+  const whole = new Map();
+  for (const { node, run } of texts.filter(({ node }) => node && (!fields.size || fields.has(node)))) {
+    const characters = [...node.data.trim()];
+    const room = Math.max(1, SHORT_COPY - (kept.get(run.block) ?? 0));
+    kept.set(run.block, (kept.get(run.block) ?? 0) + characters.length);
+    if (characters.length <= room) continue;
+    whole.set(node, node.data);
+    node.data = characters.slice(0, room).join("");
+  }
+  try {
+    return whole.size ? work() : [];
+  } finally {
+    for (const [node, data] of whole) node.data = data;
+  }
+}
+
+function accidentalContacts(texts, found, [width, height]) {
+  const solidBoxes = ({ element, context }) => [boxIn(context.view, element.getBoundingClientRect())];
+  const measure = (thing) => (thing.run ? inkBoxes(thing) : solidBoxes(thing));
+  // A paragraph meets what is placed between its lines, too.
+  const within = (boxes, one, other) => (other.run?.floating && !one.run?.floating ? [around(boxes.get(one))] : boxes.get(one));
+  const meet = (boxes, one, other) =>
+    within(boxes, one, other).some((a) => (other.run ? within(boxes, other, one) : boxes.get(other)).some((b) => sharedArea(a, b)));
+  const now = new Map([...texts, ...found.solids].map((thing) => [thing, measure(thing)]));
+  const solids = found.solids.filter((solid) => sharedArea(now.get(solid)[0], [0, 0, width, height]) < BACKDROP * width * height);
+  const contacts = texts.flatMap((text, index) => [
+    ...texts.slice(0, index).filter((other) => other.run.block !== text.run.block && meet(now, text, other)),
+    ...solids.filter((solid) => meet(now, text, solid) && !solid.element.contains(text.element) && !text.element.contains(solid.element)),
+  ].map((other) => [text, other]));
+  for (const logo of solids.filter(({ under }) => under)) {
+    const panel = found.solids.find(({ element }) => element === logo.under);
+    if (panel && texts.some(({ element }) => panel.element.contains(element))) contacts.push([panel, logo]);
+  }
+  if (!contacts.length) return [];
+  const accidents = withShortCopy(texts, found.fields, () => {
+    const short = new Map([...new Set(contacts.flat())].map((thing) => [thing, measure(thing)]));
+    return contacts.filter((pair) => !meet(short, ...pair));
+  });
+  return accidents.map(([text, other]) => ({
+    run: texts.findIndex((each) => (text.run ? each === text : text.element.contains(each.element))),
+    by_panel: !text.run,
+    ...(other.run ? { other_run: texts.indexOf(other) } : { element: nameOf(other.element), box: now.get(other)[0] }),
+  }));
+}
