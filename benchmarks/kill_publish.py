@@ -26,6 +26,7 @@ from pathlib import Path
 from typing import Any
 
 import boto3
+from moto.backends import get_backend
 from moto.server import DomainDispatcherApplication, create_backend_app
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
@@ -73,6 +74,7 @@ class Trial:
         self._bucket = boto3.client(
             "s3", "us-east-1", endpoint_url=url, aws_access_key_id="local", aws_secret_access_key="local"
         )
+        get_backend("s3").reset()  # it outlives a server, with the last project's posts in it
         self._bucket.create_bucket(Bucket="cards")
 
     def add_post(self) -> None:

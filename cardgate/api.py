@@ -12,7 +12,8 @@ from typing import Self, TypeAlias, TypedDict, Unpack
 from cardgate import recheck, run
 from cardgate.config import Project
 from cardgate.decks.calls import page_post, template_post
-from cardgate.engine import Engine, Job
+from cardgate.engine import Engine
+from cardgate.job import Job
 from cardgate.model.cards import BadPost, Place, Post
 from cardgate.model.errors import CardgateError
 from cardgate.model.results import CardResult, CheckResult, Finding, Report

@@ -90,7 +90,8 @@ class Checker:
         def check(stored: StoredCard) -> tuple[CheckedCard, T | None]:
             studies: list[T] = []
             look = (lambda subject, capture: studies.append(study(subject, capture))) if study else None
-            return self.check(stored, contents, look).card, next(iter(studies), None)
+            checked = self.check(replace(stored, remedy=None), contents, look).card
+            return replace(checked, remedy=stored.remedy), next(iter(studies), None)
 
         checked = spread(check, [stored for post in posts for stored in post.entries], jobs)
         for post in posts:

@@ -15,6 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cardgate import VERSION
+from cardgate.causes import by_cause
 from cardgate.checks.advice import ADVICE
 from cardgate.checks.check import Check, Reading, Undecided
 from cardgate.checks.margins import BAND_GAP, MARGIN
@@ -43,6 +44,7 @@ from cardgate.model.results import (
     Verdict,
 )
 from cardgate.model.settings import Limits
+from cardgate.model.trials import Remedy
 
 S = TypeVar("S")
 Trial: TypeAlias = tuple[CheckResult, list[Finding]]
@@ -58,6 +60,7 @@ class CheckedCard(Struct, frozen=True):
     limits: Limits = Limits()
     sign_off: SignOff | None = None
     sign_off_problem: str = ""
+    remedy: Remedy | None = None
 
 
 def measure(card: Card, evidence: Evidence, limits: Limits, standards: Standards) -> Subject:
@@ -105,7 +108,10 @@ def decide_post(cards: Sequence[CheckedCard]) -> list[CardResult]:
                 others = tuple(other.summary for other in slides if other.summary and other is not slide)
                 context = PostContext(slide.summary, others, slide.limits)
                 trials = [run_check(check, context) for check in CHECKS if check.scope == "post"]
-                result = with_trials(result, trials, functools.partial(_placed, slide.summary.card))
+                place = functools.partial(_placed, slide.summary.card)
+                result = with_trials(result, trials, place)
+                remedy = slide.remedy if slide.remedy and slide.remedy.limits == slide.limits else None
+                result = replace(result, findings=tuple(by_cause(result.findings, remedy, place)))
             result = replace(result, findings=tuple(sorted(result.findings, key=lambda finding: finding.priority)))
             results.append(_signed(result, slide) if result.verdict == "unverified" else result)
     return results

@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from cardgate import decks, gate
 from cardgate.checker import Checker
 from cardgate.config import Project
-from cardgate.engine import Engine, GatedPost, Job
+from cardgate.engine import Engine, GatedPost
 from cardgate.intent import load_posts
+from cardgate.job import Job
 from cardgate.model.cards import BadPost, Post, id_key
 from cardgate.model.errors import UnverifiedError
 from cardgate.model.results import CardResult, Report

@@ -2,11 +2,13 @@
 
 import asyncio
 import platform
+from collections.abc import Awaitable, Callable
+from typing import TypeAlias, TypeVar
 
 from mycdp import browser
 
 from cardgate.capture.assets import Assets
-from cardgate.capture.card import capture_card
+from cardgate.capture.card import capture_card, try_layouts
 from cardgate.capture.connection import Connection, Gone, ProtocolError
 from cardgate.capture.machine import Machine
 from cardgate.capture.process import LOCALE, PIXEL_SWITCHES, BrowserProcess
@@ -14,7 +16,11 @@ from cardgate.capture.recipe import Recipe
 from cardgate.capture.tab import COLOR_SCHEME, Tab
 from cardgate.model.errors import LateError, UnverifiedError
 from cardgate.model.evidence import Environment, Evidence
+from cardgate.model.trials import Proposal, Question
 from cardgate.store.files import sha256
+
+T = TypeVar("T")
+_Work: TypeAlias = Callable[[Tab, Environment], Awaitable[tuple[T, bool]]]  # and whether the page came to rest
 
 _LAUNCH_SECONDS = 30
 _TRIES = 3
@@ -43,18 +49,31 @@ class Browser:
             self._idle.append(await Tab.open(connection))
 
     async def capture(self, recipe: Recipe, assets: Assets, deadline: float) -> Evidence:
+        async def work(tab: Tab, environment: Environment) -> tuple[Evidence, bool]:
+            evidence = await capture_card(tab, recipe, assets, environment)
+            return evidence, not recipe.scripted or evidence.observation.survey.settled
+
+        return await self._in_a_tab(work, deadline)
+
+    async def try_layouts(self, recipe: Recipe, assets: Assets, deadline: float, question: Question) -> Proposal:
+        async def work(tab: Tab, _: Environment) -> tuple[Proposal, bool]:
+            return await try_layouts(tab, recipe, assets, question), not recipe.scripted
+
+        return await self._in_a_tab(work, deadline)
+
+    async def _in_a_tab(self, work: _Work[T], deadline: float) -> T:
         self.busy += 1
         try:
-            return await self._with_retries(recipe, assets, deadline)
+            return await self._with_retries(work, deadline)
         finally:
             self.busy -= 1
 
-    async def _with_retries(self, recipe: Recipe, assets: Assets, deadline: float) -> Evidence:
+    async def _with_retries(self, work: _Work[T], deadline: float) -> T:
         for attempt in range(1, _TRIES + 1):
             first_try = attempt == 1
             connection, environment = await self._connected()
             try:
-                return await self._capture(connection, environment, recipe, assets, deadline, first_try)
+                return await self._try(connection, environment, work, deadline, first_try)
             except TimeoutError:
                 if await self._responds(connection):
                     break
@@ -77,33 +96,27 @@ class Browser:
             self._process.end()
         self._running, self._process, self._idle = None, None, []
 
-    async def _capture(
-        self,
-        connection: Connection,
-        environment: Environment,
-        recipe: Recipe,
-        assets: Assets,
-        deadline: float,
-        first_try: bool,
-    ) -> Evidence:
+    async def _try(
+        self, connection: Connection, environment: Environment, work: _Work[T], deadline: float, first_try: bool
+    ) -> T:
         self._idle = [tab for tab in self._idle if tab.alive]
         async with asyncio.timeout(_LAUNCH_SECONDS):
             tab = self._idle.pop() if self._idle and first_try else await Tab.open(connection)
         try:
             async with asyncio.timeout(deadline):
-                evidence = await capture_card(tab, recipe, assets, environment)
+                outcome, at_rest = await work(tab, environment)
         except BaseException:
             tab.close()
             raise
         # What a script left running could hang or crash the next card.
-        if recipe.scripted and not evidence.observation.survey.settled:
+        if not at_rest:
             tab.close()
         else:
             self._idle.append(tab)
             # Tabs left over when the work moved to another browser would only hold memory.
             while len(self._idle) > _SPARE_TABS:
                 self._idle.pop(0).close()
-        return evidence
+        return outcome
 
     async def _connected(self) -> tuple[Connection, Environment]:
         async with self._launching:

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from typing import TypeAlias
 
 import msgspec
 from msgspec.structs import replace
@@ -18,7 +19,11 @@ from cardgate.capture.tab import Tab
 from cardgate.model.cards import Size
 from cardgate.model.errors import InputError
 from cardgate.model.evidence import EVIDENCE_VERSION, Environment, Evidence, Observation, StepOutcome
+from cardgate.model.trials import Proposal, Question
 from cardgate.store.files import sha256
+
+_Region: TypeAlias = tuple[float, float, int, int]
+_Steps: TypeAlias = tuple[tuple[StepOutcome, ...], tuple[bytes, ...]]  # and the image after each
 
 _ROOM = 800  # around a selected card that did not lay out at its own size
 _MOST_PAGES = 10  # that one step leads through
@@ -42,14 +47,8 @@ async def capture_card(tab: Tab, recipe: Recipe, assets: Assets, environment: En
 
 
 async def _capture(tab: Tab, recipe: Recipe, assets: Assets, environment: Environment) -> Evidence:
-    page, size = recipe.page, recipe.page.card.size
-    await tab.load(recipe, assets, size)
-    steps, step_images = await _take_steps(tab, recipe)
-    found = await _ready(tab, recipe)
-    region = None
-    if page.selector:
-        size, region, found = await _frame_selection(tab, recipe, assets, found)
-
+    page = recipe.page
+    size, region, found, (steps, step_images) = await _laid_out(tab, recipe, assets)
     image = await tab.screenshot(region)
     origin = region[:2] if region else (0, 0)
     options = {"allow": recipe.allow, "masks": recipe.masks, "describe": recipe.describe}
@@ -72,6 +71,23 @@ async def _capture(tab: Tab, recipe: Recipe, assets: Assets, environment: Enviro
     source = sha256(page.html.encode())
     observation = Observation(size, survey, environment, source, found["matches"] or 1, loaded, steps, EVIDENCE_VERSION)
     return Evidence(observation, image, stencil, step_images)
+
+
+async def try_layouts(tab: Tab, recipe: Recipe, assets: Assets, question: Question) -> Proposal:
+    """Takes no picture."""
+    size, region, _, _ = await _laid_out(tab, recipe, assets)
+    frame = {"origin": region[:2] if region else (0, 0), "scale": size.scale, "frame": size.pixels}
+    answer = await tab.call("tryLayouts", allow=recipe.allow, **frame, **msgspec.structs.asdict(question))
+    return msgspec.json.decode(answer, type=Proposal)
+
+
+async def _laid_out(tab: Tab, recipe: Recipe, assets: Assets) -> tuple[Size, _Region | None, Json, _Steps]:
+    await tab.load(recipe, assets, recipe.page.card.size)
+    steps = await _take_steps(tab, recipe)
+    found = await _ready(tab, recipe)
+    if recipe.page.selector:
+        return *await _frame_selection(tab, recipe, assets, found), steps
+    return recipe.page.card.size, None, found, steps
 
 
 async def _settle(tab: Tab, recipe: Recipe, *, stepped: bool = False) -> None:
@@ -97,11 +113,13 @@ async def _ready(tab: Tab, recipe: Recipe) -> Json:
     if recipe.page.selector:
         await tab.call("select", selector=recipe.page.selector, match=recipe.match)
         await _settle(tab, recipe)  # a slide that was hidden has not loaded its pictures
-    found: Json = await tab.call("freeze", selector=recipe.page.selector, match=recipe.match)
+    found: Json = await tab.call(
+        "freeze", selector=recipe.page.selector, match=recipe.match, shrinking=recipe.shrinking
+    )
     return found
 
 
-async def _take_steps(tab: Tab, recipe: Recipe) -> tuple[tuple[StepOutcome, ...], tuple[bytes, ...]]:
+async def _take_steps(tab: Tab, recipe: Recipe) -> _Steps:
     if not recipe.page.steps:
         return (), ()
     outcomes, images = [], []
@@ -113,9 +131,7 @@ async def _take_steps(tab: Tab, recipe: Recipe) -> tuple[tuple[StepOutcome, ...]
     return tuple(outcomes), tuple(images)
 
 
-async def _frame_selection(
-    tab: Tab, recipe: Recipe, assets: Assets, found: Json
-) -> tuple[Size, tuple[float, float, int, int], Json]:
+async def _frame_selection(tab: Tab, recipe: Recipe, assets: Assets, found: Json) -> tuple[Size, _Region, Json]:
     """The size and region of the selected element, reloading if it needs more room or a higher scale."""
     page, stated = recipe.page, recipe.page.card.size
     if not found["rect"]:

@@ -1,18 +1,18 @@
 """Shares captures out over browsers, and starts each one only when there is work for it."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
-from cardgate.capture.assets import Assets
 from cardgate.capture.machine import Machine
 from cardgate.capture.process import BrowserProcess, sweep_profiles
-from cardgate.capture.recipe import Recipe
 from cardgate.model.errors import LateError, UnverifiedError
-from cardgate.model.evidence import Evidence
 
 if TYPE_CHECKING:
     from cardgate.capture.browser import Browser
+
+T = TypeVar("T")
 
 _TABS_PER_CORE = 3  # a tab spends most of its time waiting for a frame
 _MOST_TABS = 24
@@ -29,15 +29,15 @@ class BrowserPool:
         self._browsers: list[Browser] = []
         self._captures = 0
 
-    async def capture(self, recipe: Recipe, machine: Machine, assets: Assets, deadline: float) -> Evidence:
+    async def run(self, machine: Machine, work: Callable[["Browser"], Awaitable[T]]) -> T:
         with suppress(LateError):
             async with self._seats:
                 self._captures += 1
-                return await self._least_busy(machine).capture(recipe, assets, deadline)
+                return await work(self._least_busy(machine))
         # Load alone must never hold a card, so a late one is given every seat.
         async with self._alone, AsyncExitStack() as seats:
             await asyncio.gather(*(seats.enter_async_context(self._seats) for _ in range(self.tabs)))
-            return await self._least_busy(machine).capture(recipe, assets, deadline)
+            return await work(self._least_busy(machine))
 
     async def warm_up(self, machine: Machine) -> None:
         with suppress(UnverifiedError):  # the first capture will say why

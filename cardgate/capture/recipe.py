@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from cardgate.config import Allow, Config
 from cardgate.model.cards import Page
+from cardgate.model.trials import Shrinking
 
 # Errs on the side of "scripted", which only costs a fresh document.
 _ACTIVE = re.compile(
@@ -26,6 +27,7 @@ class Recipe(Struct, frozen=True):
     describe: bool  # survey every element's styles too
     splits: bool  # each match of the selector is a slide of its own
     match: int = 0
+    shrinking: Shrinking | None = None
 
     @classmethod
     def of(cls, page: Page, config: Config, *, describe: bool) -> "Recipe":
@@ -40,7 +42,7 @@ class Recipe(Struct, frozen=True):
         picture = (card.size, self.match, card.target.format, card.target.max_bytes)
         day = today if self.scripted else None  # a script can read the clock
         source = (self.html, page.selector, page.sized, page.steps, page.folders, page.roots)
-        return day, picture, source, self.allow, self.masks, self.describe
+        return day, picture, source, self.allow, self.masks, self.describe, self.shrinking
 
     def for_match(self, number: int, count: int) -> "Recipe":
         card = replace(self.page.card, number=number, count=count)

@@ -43,6 +43,8 @@ _SCRIPTS = (
     "fonts",
     "stencil",
     "elements",
+    "strain",
+    "trials",
     "survey",
 )
 _KINDS = {"Image": "image", "Font": "font", "Stylesheet": "stylesheet", "Script": "script", "Document": "page"}

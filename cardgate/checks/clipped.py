@@ -15,11 +15,11 @@ def measure(subject: Subject) -> Reading:
         shares = visibility.clipped[passage.glyphs]
         clipper = visibility.clipper[passage.glyphs[shares.argmax()]]
         cause = subject.survey.shapes[clipper].element if clipper >= 0 else "a mask or clip-path"
-        cure = passage.shorten("make the box larger") if shares.max() > 0.5 else "Give the box more room or padding."
+        cure = passage.cure("Make the box larger.") if shares.max() > 0.5 else "Give the box more room or padding."
         message = f"{passage.quote} is clipped by {cause}: up to {shares.max():.0%} of a letter is lost. {cure}"
         findings.append(passage.finding(message))
     cut = [each for each in subject.lettering("clipped") if each.cut]
-    findings += [about_lettering(each, "is cut off. Shorten it, or give it more room.") for each in cut]
+    findings += [about_lettering(each, "is cut off. Give it more room.") for each in cut]
     worst = float(visibility.clipped[mine].max(initial=int(bool(cut))))
     return Reading(worst, "at most", subject.limits[MAX_CLIPPED], "of a glyph", findings)
 

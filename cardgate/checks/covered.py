@@ -14,7 +14,7 @@ def measure(subject: Subject) -> Reading:
     for passage in passages(subject, mine & (visibility.fate == Fate.COVERED)):
         cover = visibility.glyphs.runs[visibility.glyphs.run[passage.glyphs[0]]].under or "a picture or shape"
         lost = f"up to {visibility.covered[passage.glyphs].max():.0%} of a letter is hidden"
-        cure = passage.shorten("move what lies over it")
+        cure = passage.cure("Move what lies over it.")
         findings.append(passage.finding(f"{passage.quote} is covered by {cover}: {lost}. {cure}"))
     worst = float(visibility.covered[mine].max(initial=0))
     return Reading(worst, "at most", subject.limits[MAX_COVERED], "of a glyph", findings)

@@ -24,11 +24,7 @@ def measure(subject: Subject) -> Reading | None:
     if len(lost):
         part = passage(subject, lost)
         count = f"{len(lost)} of its {in_footer.sum()} characters"
-        findings.append(
-            part.finding(
-                f"The footer is not whole: {count} cannot be read, at {part.quote}. The findings above say why."
-            )
-        )
+        findings.append(part.finding(f"The footer is not whole: {count} cannot be read, at {part.quote}."))
     return Reading(len(lost), "at most", 0, "glyphs lost", findings)
 
 

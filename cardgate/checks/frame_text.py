@@ -19,9 +19,7 @@ def measure(subject: Subject) -> Reading | None:
     if not printed:
         return None
     findings = [
-        Finding(
-            "", "P2", f"{quoted(text)} is printed but cannot be seen whole. Show it, or shorten it.", text, field=name
-        )
+        Finding("", "P2", f"{quoted(text)} is printed but cannot be seen whole. Show all of it.", text, field=name)
         for name, text in printed.items()
         if name in on_the_card and not subject.shows(name, visibility.content & ~subject.lost())
     ]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cardgate.checks.check import Check, Reading
-from cardgate.checks.passages import overflow_advice, passage
+from cardgate.checks.passages import passage
 from cardgate.checks.specimen import specimen
 from cardgate.checks.subject import Subject
 from cardgate.measure.geometry import SIDES, clearances, find_bands
@@ -30,8 +30,7 @@ def measure(subject: Subject) -> Reading | None:
                 continue
             close = passage(subject, members[band.members[gaps < limits[MARGIN]]])
             fault = f"is {gaps.min():g} px from" if gaps.min() > 1 else "touches"
-            cure = overflow_advice(subject, limits[MARGIN]) if side == "bottom" else close.shorten("move it in")
-            cure = "Move it down." if side == "top" else cure
+            cure = close.cure("Give it more room from that edge.")
             message = (
                 f"{close.quote} {fault} the {side} edge (band {number} of {len(bands)}, "
                 f"y {band.box[1]}-{band.box[3]}); "

@@ -3,8 +3,7 @@
 import numpy as np
 
 from cardgate.checks.check import Check, Reading
-from cardgate.checks.margins import MARGIN
-from cardgate.checks.passages import about_lettering, overflow_advice, passages
+from cardgate.checks.passages import about_lettering, passages
 from cardgate.checks.specimen import HEIGHT, specimen
 from cardgate.checks.subject import Subject
 from cardgate.measure.geometry import SIDES, clearances
@@ -21,7 +20,7 @@ def measure(subject: Subject) -> Reading:
     for passage in passages(subject, lost):
         room = clearances(visibility.glyphs.box[passage.glyphs], width, height).min(axis=0)
         side, pixels = SIDES[room.argmin()], round(-room.min() / subject.scale)
-        cure = overflow_advice(subject, subject.limits[MARGIN]) if side == "bottom" else passage.shorten("move it in")
+        cure = passage.cure("Make room for it on the card.")
         fault = "is cut off by" if visibility.inked[passage.glyphs].any() or not passage.whole else "lies wholly beyond"
         where = f"y {passage.box[1]}-{passage.box[3]}, {pixels} px over"
         findings.append(passage.finding(f"{passage.quote} {fault} the {side} edge ({where}). {cure}"))

@@ -25,7 +25,7 @@ def measure(subject: Subject) -> Reading:
             continue
         lost = 1 - area(intersection(picture.box, (0, 0, width, height))) / max(whole, 1)
         if lost > (_SMALL_LOSS if whole < _SMALL * width * height else _LARGE_LOSS):
-            message = f"The page overflows, and {lost:.0%} of {picture.element} is lost. Shorten what precedes it."
+            message = f"The page overflows, and {lost:.0%} of {picture.element} is lost. Make room for it."
             findings.append(Finding("", "P2", message, picture.url, picture.box, "", picture.element))
     return counted(findings, "pictures lost")
 

@@ -33,7 +33,7 @@ def measure(subject: Subject) -> Reading:
         if share > most and len(findings) < _MOST_FINDINGS:
             first = passage(subject, np.unique([each.first for each in collisions]))
             second = passage(subject, np.unique([each.second for each in collisions]))
-            cure = "Increase the line height." if upper == lower else first.shorten("move them apart")
+            cure = "Increase the line height." if upper == lower else first.cure("Move them apart.")
             message = f"{first.quote} overlaps {second.quote}: they share ink over {share:.1%} of an em square. {cure}"
             findings.append(first.finding(message))
     excused = glyphs.where(lambda run: "overlap" in run.allow)
@@ -42,7 +42,7 @@ def measure(subject: Subject) -> Reading:
         if len(findings) < _MOST_FINDINGS and not (subject.visibility.fate[meeting.glyphs] == Fate.OVERLAP).any():
             first, worst = passage(subject, meeting.glyphs), 1
             met = passage(subject, meeting.others).quote if len(meeting.others) else meeting.element
-            findings.append(first.finding(f"{first.quote} runs into {met}. {first.shorten('move them apart')}"))
+            findings.append(first.finding(f"{first.quote} runs into {met}. {first.cure('Move them apart.')}"))
     return Reading(worst, "at most", most, "of an em square", findings)
 
 

@@ -11,6 +11,7 @@ from cardgate.measure.visibility import Fate
 from cardgate.model.settings import Length, Threshold
 
 MAX_SPILL = Threshold("max_spill", 2, Length)
+_ROOM = 4  # px inside the left and right of a padded panel, where its room for text ends
 _LEEWAY = 0.1  # em: a descender or an accent may stand out of a tight panel
 
 
@@ -27,6 +28,11 @@ def measure(subject: Subject) -> Reading:
     for index in sorted({index for run in glyphs.runs for index in run.panels}):
         shape = subject.survey.shapes[index]
         members = np.flatnonzero(mine & glyphs.where(lambda run: index in run.panels))  # noqa: B023
+        if shape.padding >= _ROOM and not shape.matrix[1]:
+            reach = np.abs(visibility.ink[members][:, ::2] - shape.centre[0]).max(axis=1, initial=0)
+            reach = ((reach - shape.size[0] * abs(shape.matrix[0]) / 2) / subject.scale + _ROOM).round(1)
+            panel[members[reach > out[members]]] = index
+            out[members] = np.maximum(out[members], reach)
         members = members[corners_beyond(shape, visibility.ink[members]) > 0]
         if len(members):
             points = np.isin(outline.glyph, members)
@@ -39,7 +45,7 @@ def measure(subject: Subject) -> Reading:
     for passage in passages(subject, out > most):
         furthest = passage.glyphs[out[passage.glyphs].argmax()]
         name = subject.survey.shapes[panel[furthest]].element
-        cure = passage.shorten("let the box grow")
+        cure = passage.cure("Let the box grow.")
         findings.append(passage.finding(f"{passage.quote} spills {out[furthest]:.0f} px out of {name}. {cure}"))
     return Reading(float(out.max(initial=0)), "at most", most, "px", findings)
 

@@ -15,7 +15,7 @@ def measure(subject: Subject) -> Reading:
     findings = []
     for passage in passages(subject, lost):
         shape = subject.survey.shapes[visibility.clipper[passage.glyphs[0]]]
-        cure = passage.shorten("give it more room")
+        cure = passage.cure("Give it more room.")
         findings.append(
             passage.finding(f"{passage.quote} is cut off by the {shape.truncates} of {shape.element}. {cure}")
         )

@@ -78,6 +78,24 @@ def check(
     raise typer.Exit(EXIT_CODES[report.verdict])
 
 
+def capacity(
+    context: typer.Context,
+    paths: shared.Sources = None,
+    size: shared.SizeOption = "",
+    jobs: shared.Jobs = None,
+    form: shared.PlainFormatOption = shared.PlainFormat.TEXT,
+) -> None:
+    """Say how many characters each field of the decks' templates holds."""
+    from cardgate import capacity
+
+    found = capacity.measure(shared.project_of(context), paths, size=size, jobs=jobs)
+    if form is shared.PlainFormat.JSON:
+        print_json(found)
+    else:
+        echo(*capacity.lines(found))
+    raise typer.Exit(EXIT_CODES["pass" if found.capacities else "unverified"])
+
+
 def publish(
     context: typer.Context,
     paths: shared.Sources = None,

@@ -44,6 +44,7 @@ class TemplateSettings(Section, frozen=True):
     selector: str = ""
     allow: tuple[Allow, ...] = ()
     gate: dict[str, Any] = {}
+    shrink: Annotated[float, Meta(ge=0.1, le=1)] = 1  # the share of its size to which overlong text may shrink
 
 
 class CacheSettings(Section, frozen=True):

@@ -14,9 +14,10 @@ class Leftover:
 
     @property
     def is_markdown(self) -> bool:
-        return self.what == _MARKDOWN
+        return self.what in (_MARKDOWN, FENCE)
 
 
+FENCE = "a leftover Markdown code fence"
 _MARKDOWN = "Markdown, which is printed as typed"
 _FILL_IN = "Fill in the value that it stands for."
 _ALWAYS = (
@@ -56,10 +57,11 @@ _ALWAYS = (
     ),
     (
         r"(\*\*|~~)(?=[^\s*])[^*]{1,200}?(?<=\S)\1(?!\*)|(?<![^\s(])([*_])(?=\w)[^*_]{2,80}?(?<=\S)\2(?![^\s.,;:!?)])|"
-        r"\[[^\]]{1,80}\]\((?:https?:|/)[^)]*\)|^#{2,6} \w+|```\w*",
+        r"\[[^\]]{1,80}\]\((?:https?:|/)[^)]*\)|^#{2,6} \w+",
         _MARKDOWN,
         "Remove its marks.",
     ),
+    (r"```\w*", FENCE, "Remove it, and any words that came with it."),
 )
 _PATTERNS = [(re.compile(pattern), what, cure) for pattern, what, cure in _ALWAYS]
 

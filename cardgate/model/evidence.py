@@ -26,6 +26,7 @@ class Shape(_Observed, frozen=True):
     radii: tuple[float, float, float, float] = (0, 0, 0, 0)  # clockwise from the top left
     matrix: tuple[float, float, float, float] = (1, 0, 0, 1)
     truncates: Literal["", "ellipsis", "line clamp"] = ""
+    padding: float = 0  # the lesser of its left and right
     lifted: bool = True  # as a clip: the stencil shows what it hides
 
 
@@ -44,6 +45,7 @@ class Run(_Observed, frozen=True):
     bold: bool = False
     outlined: bool = False  # a stroke or a shadow helps it stand out
     hollow: bool = False
+    joined: bool = False  # several of its words, by no-break spaces
     struck: bool = False
     masked: bool = False  # under a mask or clip-path
     floating: bool = False  # out of the flow
@@ -150,7 +152,6 @@ class Fit(_Observed, frozen=True):
     start: float
     end: float
     overflow: float
-    excess: int  # the characters too many
     field: str = ""
 
 

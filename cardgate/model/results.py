@@ -20,6 +20,13 @@ class _Part(Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
+class Cure(_Part, frozen=True):
+    """Known to work: with every cure on its card applied, the card passed at each of its sizes."""
+
+    field: str  # in a ready page, the element
+    max_characters: int
+
+
 class Finding(_Part, frozen=True):
     check: str
     priority: Priority
@@ -30,6 +37,8 @@ class Finding(_Part, frozen=True):
     element: str = ""  # a CSS selector
     place: Place | None = None  # where the words were typed
     sentence: str = ""  # the message without its place, when it has one
+    cure: Cure | None = None
+    consequences: tuple["Finding", ...] = ()  # what else follows from the same cause
 
 
 class StoredFile(_Part, frozen=True):
@@ -119,6 +128,11 @@ class CardResult(_Part, frozen=True, dict=True):
     layout: Layout | None = None
     comparisons: tuple[Comparison, ...] = ()
     standards: tuple[StoredFile, ...] = ()  # the baselines, references and tokens read, relative to the project
+
+    @property
+    def symptoms(self) -> list[Finding]:
+        """Every finding, with those that are folded under another."""
+        return [each for finding in self.findings for each in (finding, *finding.consequences)]
 
     @property
     def image_bytes(self) -> bytes | None:

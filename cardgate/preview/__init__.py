@@ -19,7 +19,7 @@ from cardgate.engine import Engine, GatedPost
 from cardgate.intent import load_posts
 from cardgate.model.cards import BadPost, Post
 from cardgate.model.errors import CardgateError, InputError
-from cardgate.preview.rewording import reworded, words_of
+from cardgate.model.rewording import reworded, words_of
 from cardgate.preview.server import Call, serving
 from cardgate.preview.state import PreviewState, Status
 from cardgate.preview.watch import saves, watched_folders

@@ -7,9 +7,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cardgate.config import Project
-from cardgate.engine import Engine, Job
+from cardgate.engine import Engine
 from cardgate.gate import conclude
 from cardgate.intent import load_posts
+from cardgate.job import Job
 from cardgate.model.cards import Post
 from cardgate.model.errors import CardgateError, UsageError
 from cardgate.model.results import Report

@@ -105,7 +105,8 @@ class Library:
                 continue
             if self._noted.setdefault((post.path, name), (post.id, number)) == (post.id, number):
                 prefix, dot, key = name.rpartition(".")
-                others = [other.rpartition(".")[2] for other in used - _GIVEN if other.rpartition(".")[0] == prefix]
+                typeable = template.loader.fields(template.file) - _GIVEN - filled.keys()
+                others = [other.rpartition(".")[2] for other in typeable if other.rpartition(".")[0] == prefix]
                 hint = " That name is reserved: choose another." if name in _GIVEN else ""
                 if not hint and (near := nearest(key, others)):
                     hint = f' Did you mean "{prefix}{dot}{near}"?'

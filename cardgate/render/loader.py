@@ -19,6 +19,7 @@ class _Compiled(Struct, frozen=True):
     literals: set[str]
     names: set[str]
     printed: set[str]  # those of the names that are read outside a condition
+    assigned: set[str]  # by the template itself, and not from a field of the same name
     references: list[str | None]  # what it extends, includes or imports; None where data decides
 
 
@@ -61,14 +62,21 @@ class Loader(BaseLoader):
 
     def names(self, name: str, *, printed: bool = False) -> set[str]:
         """Every name that a template or the files it draws on could read, such as "title" and "frame.badge"."""
+        return {used for file in self._reached(name) for used in (file.printed if printed else file.names)}
+
+    def fields(self, name: str) -> set[str]:
+        """Those of its names that an author can give."""
+        own = {each for file in self._reached(name) for each in file.assigned}
+        return self.names(name) - own - self.sandbox.globals.keys() - {"loop", "caller", "super", "self", "frame.*"}
+
+    def _reached(self, name: str) -> list[_Compiled]:
         reached, waiting = set(), [name]
         while waiting:
             if (file := waiting.pop()) not in reached and self._loads(file):
                 reached.add(file)
                 for reference in self._compiled[file].references:
                     waiting += self._compiled if reference is None else [reference]
-        files = [self._compiled[file] for file in reached]
-        return {used for file in files for used in (file.printed if printed else file.names)}
+        return [self._compiled[file] for file in reached]
 
     def _loads(self, name: str) -> bool:
         """A broken include is the problem of the card that reaches it."""
@@ -89,7 +97,9 @@ def _compile(source: str, name: str, filename: str) -> _Compiled:
     tested = {id(node) for test in tests for node in (test, *test.find_all(nodes.Name))}
     names, printed = _names(tree, set()), _names(tree, tested)
     references = list(meta.find_referenced_templates(tree))
-    return _Compiled(sandbox.compile_guarded(tree, name, filename), literals, names, printed, references)
+    return _Compiled(
+        sandbox.compile_guarded(tree, name, filename), literals, names, printed, _assigned(tree), references
+    )
 
 
 def _holds(folder: Path, name: str) -> bool:
@@ -108,3 +118,15 @@ def _names(tree: nodes.Template, left_out: set[int]) -> set[str]:
     # A template that loops over the frame, or hands it to a macro, may read any key.
     whole = read.count("frame") > len(keys) or {"items", "values", "get"} & set(keys)
     return {*read, *(f"frame.{key}" for key in keys), *(["frame.*"] if whole else [])}
+
+
+def _assigned(tree: nodes.Template) -> set[str]:
+    """`{% set theme = theme|default("dark") %}` still reads a field."""
+    names = {node.name for node in tree.find_all(nodes.Name) if node.ctx != "load"}
+    names |= {macro.name for macro in tree.find_all(nodes.Macro)} | {
+        each.target for each in tree.find_all(nodes.Import)
+    }
+    for assignment in tree.find_all(nodes.Assign):
+        stored = {node.name for node in assignment.find_all(nodes.Name) if node.ctx != "load"}
+        names -= stored & {node.name for node in assignment.find_all(nodes.Name) if node.ctx == "load"}
+    return names

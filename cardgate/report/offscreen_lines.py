@@ -24,7 +24,7 @@ class OffscreenLine(Struct, frozen=True):
 
 
 def offscreen_lines(card: CardResult, read: Callable[[str], bytes]) -> list[OffscreenLine]:
-    if not any(finding.check == "off-frame" for finding in card.findings):
+    if not any(finding.check == "off-frame" for finding in card.symptoms):
         return []
     try:
         seen = _observation.decode(read(card.files[2].path))

@@ -49,6 +49,7 @@ class _Remark(Struct, frozen=True):
     sentence: str
     field: str
     box: Box | None
+    consequences: list[str]
 
 
 class _Row(Struct, frozen=True):
@@ -126,8 +127,9 @@ def page_data(posts: Iterable[ShownPost], notes: tuple[str, ...] = ()) -> PageDa
 
 def _remark(card: CardResult, finding: Finding) -> _Remark:
     place, sentence = place_of(card, finding), finding.sentence or finding.message
+    consequences = [each.sentence or each.message for each in finding.consequences]
     advice = finding.priority == "P3"
-    return _Remark(finding.check, title(finding), advice, place, sentence, finding.field, finding.box)
+    return _Remark(finding.check, title(finding), advice, place, sentence, finding.field, finding.box, consequences)
 
 
 def _page(last_scripts: tuple[str, ...], connect: str, data: bytes) -> bytes:

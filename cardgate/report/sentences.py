@@ -8,6 +8,8 @@ _STAGE_TITLES = {"capture": "No picture was taken", "evidence": "Could not be me
 
 
 def title(finding: Finding) -> str:
+    if finding.cure:
+        return "Too long"
     titles = ADVICE_TITLES | {"input": "Worth a look"} if finding.priority == "P3" else TITLES | _STAGE_TITLES
     return titles.get(finding.check) or finding.check.replace("-", " ").capitalize()
 

@@ -153,7 +153,7 @@ def _from_check(name: str, describe: Callable[[CheckResult], tuple[float, str]],
     if check.outcome == "unverified":
         return Absent(f"Not verified: {check.reason}", "unavailable")
     value, evidence = describe(check)
-    finding = next((each for each in result.findings if each.check == name), None)
+    finding = next((each for each in result.symptoms if each.check == name), None)
     return Measured.at(finding, value, f"{evidence} {finding.message}") if finding else Measured(value, evidence)
 
 

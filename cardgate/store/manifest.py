@@ -10,6 +10,7 @@ from cardgate.model.cards import BadPost, Card
 from cardgate.model.errors import UnverifiedError
 from cardgate.model.evidence import LoadedAsset
 from cardgate.model.results import Document, StoredFile
+from cardgate.model.trials import Remedy
 from cardgate.store import files
 
 MANIFEST = "manifest.json"
@@ -33,6 +34,7 @@ class StoredCard(Struct, frozen=True, omit_defaults=True):
     card: Card
     capture: Capture | None = None
     failure: str = ""  # why there is no capture
+    remedy: Remedy | None = None
 
 
 class StoredPost(Struct, frozen=True, omit_defaults=True):

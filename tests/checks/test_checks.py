@@ -34,7 +34,8 @@ def cards(rendered):
 
 
 def findings(card, priority):
-    return {each["check"]: each for each in reversed(card["findings"]) if each["priority"] in priority}
+    symptoms = [each for finding in card["findings"] for each in (*finding["consequences"], finding)]
+    return {each["check"]: each for each in reversed(symptoms) if each["priority"] in priority}
 
 
 def test_every_check_has_a_broken_card():

@@ -98,7 +98,7 @@ def test_filters_and_search(gallery):
 def test_a_reject_opens_with_its_place_words_and_cure(gallery):
     tile(gallery, REJECT).click()
     remark = gallery.locator(".remark").first
-    for words in ("cards/launch.csv row 3, title, 600x400", "before Friday", "Shorten it by about"):
+    for words in ("cards/launch.csv row 3, title, 600x400", "before Friday", "Shorten it from"):
         expect(remark).to_contain_text(words)
     expect(remark.locator(".zoom .box")).to_be_visible()
     expect(gallery.locator("#stage .fault .box")).to_be_visible()

@@ -13,6 +13,7 @@ COMMANDS = [
     "init",
     "render",
     "check",
+    "capacity",
     "publish",
     "ledger list",
     "ledger settle",

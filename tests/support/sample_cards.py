@@ -165,7 +165,7 @@ BROKEN = {
     ),
     "pushed-down": (
         "off-frame",
-        'Shorten "We measured every line…" by about',
+        "bottom edge",
         page(f"<p>{LONG} {LONG} {LONG} {LONG} {LONG}</p><p>Last words</p>"),
     ),
     "image": ("assets", "gone.png", page(TITLE + "<img src=gone.png width=80 height=80>")),
@@ -230,7 +230,7 @@ BROKEN = {
         page(TITLE + "<p>Still here</p>", "@keyframes in{to{opacity:1}}h1{opacity:0;animation:in 1s}"),
     ),
     "overlap": ("overlap", "Second", page(TITLE + "<p class=a style='left:50px;top:52px'>Second line</p>")),
-    "own-lines": ("overlap", "line height", page(f"<p style='line-height:.5'>{LONG}</p>")),
+    "own-lines": ("overlap", "overlaps", page(f"<p style='line-height:.5'>{LONG}</p>")),
     "spill": (
         "spill",
         "tonight",

@@ -46,8 +46,9 @@ function lazyShape(element, style, context, extra = {}) {
     const radii = CORNERS.map((corner) => radius(drawn ? (element.r ? "50%" : style.rx) : style[`border${corner}Radius`]));
     if (extra.open) size[extra.open === "x" ? 0 : 1] = UNBOUNDED;
     const centre = [x + (rect.left + rect.width / 2) * scale, y + (rect.top + rect.height / 2) * scale];
+    const padding = Math.min(parseFloat(style.paddingLeft), parseFloat(style.paddingRight)) || 0;
     if (![...size, ...centre].every(Number.isFinite) || !scaleOf(context.matrix)) return null;
-    return { element: nameOf(element), centre, size, radii, matrix: context.matrix, truncates: extra.truncates };
+    return { element: nameOf(element), centre, size, radii, matrix: context.matrix, truncates: extra.truncates, padding };
   };
   return { node: element, style, measure, ...extra };
 }
@@ -129,7 +130,7 @@ function enter(element, style, outer, found) {
   if (a * d < b * c && style.backfaceVisibility === "hidden") return null; // turned away
   applyEffects(context, style);
   if (style.filter !== "none" || style.backdropFilter !== "none") found.filtered.push(element);
-  if (!/^(inline|contents|ruby)/.test(style.display) || tag === "text") context.block = found.blocks++;
+  if (!/^(inline|contents|ruby)/.test(style.display) || tag === "text") Object.assign(context, { block: found.blocks++, paragraph: element });
 
   const clip = clipOf(element, style, context);
   if (clip) context.clips = [...context.clips, clip];

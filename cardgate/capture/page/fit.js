@@ -1,45 +1,50 @@
-// Opt-in shrink-to-fit, for elements with data-fit.
+// Makes text smaller: elements with data-fit until they fit, and others by a share that a trial has found.
 
 const FIT_SLACK = 0.3; // em: tight leading lets a line's box, though not its ink, stand out of the element
 
-// How many characters must go for the rest to fit, found by trying: from a word that is too wide, else from the end.
-function excessOf(element, overflow) {
-  const wide = element.scrollWidth > element.clientWidth + 1;
-  let longest = { text: "" };
-  for (const each of textNodesIn(element)) {
-    for (const part of each.data.matchAll(wide ? /\S+/g : /\S[^]*/g)) {
-      if (part[0].length > longest.text.length) longest = { node: each, text: part[0], start: part.index };
-    }
+// The largest whole number from `least` to `most` that fits, or `least`.
+function largest(least, most, fits) {
+  while (most > least) {
+    const middle = Math.ceil((least + most) / 2);
+    if (fits(middle)) least = middle;
+    else most = middle - 1;
   }
-  const { node, text, start } = longest;
-  if (!node) return { text, excess: 0 };
-  const whole = node.data;
-  let kept = 0;
-  for (let tooMany = text.length; tooMany - kept > 1; ) {
-    const middle = (kept + tooMany) >> 1;
-    node.data = whole.slice(0, start + middle) + whole.slice(start + text.length);
-    if (overflow()) tooMany = middle;
-    else kept = middle;
-  }
-  node.data = whole;
-  return { text: text.replace(/\s+/g, " ").trim(), excess: text.length - kept };
+  return least;
+}
+
+const fontSizeOf = (element) => parseFloat(styleOf(element).fontSize);
+
+function overflowOf(element) {
+  const tall = element.scrollHeight - element.clientHeight - FIT_SLACK * fontSizeOf(element);
+  return Math.ceil(Math.max(0, tall, element.scrollWidth - element.clientWidth - 1));
 }
 
 function shrinkToFit(element) {
-  const start = parseFloat(styleOf(element).fontSize);
-  const overflowAt = (size) => {
-    if (size !== start) force(element, "font-size", `${size}px`);
-    const tall = element.scrollHeight - element.clientHeight - FIT_SLACK * size;
-    return Math.max(0, tall, element.scrollWidth - element.clientWidth - 1);
-  };
-  if (!overflowAt(start)) return;
-  let fits = Math.min(start, parseFloat(element.dataset.fit) || start);
-  for (let tooBig = start; tooBig - fits > 1; ) {
-    const middle = Math.round((fits + tooBig) / 2);
-    if (middle >= tooBig) break;
-    if (overflowAt(middle)) tooBig = middle;
-    else fits = middle;
-  }
-  const overflow = Math.ceil(overflowAt(fits));
-  notes.fits.push({ node: element, start, end: fits, overflow, excess: 0, ...(overflow && excessOf(element, () => overflowAt(fits))) });
+  if (!overflowOf(element)) return;
+  const start = fontSizeOf(element);
+  const least = Math.min(start, parseFloat(element.dataset.fit) || start);
+  const resize = (size) => force(element, "font-size", `${Math.max(size, least)}px`);
+  resize(largest(Math.floor(least), Math.ceil(start) - 1, (size) => (resize(size), !overflowOf(element))));
+  notes.fits.push({ node: element, start, end: fontSizeOf(element), bounded: true });
+}
+
+// Gives a function that sets these elements' type to a percentage of what it is now, in whatever units it was stated.
+function resizer(elements) {
+  const lengths = elements.map((element) => {
+    const { fontSize, lineHeight, letterSpacing } = styleOf(element);
+    return Object.entries({ "font-size": fontSize, "line-height": lineHeight, "letter-spacing": letterSpacing }).filter(([, value]) => value.endsWith("px"));
+  });
+  return (percent) => elements.forEach((element, index) => {
+    force(element, "transition", "none");
+    for (const [name, value] of lengths[index]) force(element, name, `${(parseFloat(value) * percent) / 100}px`);
+  });
+}
+
+// Each text is given as the places of its elements in the document, its outermost first.
+function shrinkBy({ percent, texts }) {
+  const all = selectAll(allRoots(), "*");
+  const groups = texts.map((places) => places.map((place) => all[place]).filter(Boolean)).filter((group) => group.length);
+  const starts = groups.map(([first]) => fontSizeOf(first));
+  resizer([...new Set(groups.flat())])(percent);
+  groups.forEach(([node], index) => notes.fits.push({ node, start: starts[index], end: Math.round(10 * fontSizeOf(node)) / 10 }));
 }

@@ -128,12 +128,13 @@ async function settle({ scripted, stepped }) {
 }
 
 // The last step before the picture: nothing changes after it.
-function freeze({ selector, match }) {
+function freeze({ selector, match, shrinking }) {
   activity.frozen = true;
   changes.disconnect();
   if (clock.timers.size || activity.pending.size) notes.settled = false;
   const roots = allRoots();
   selectAll(roots, "[data-fit]").forEach(shrinkToFit);
+  if (shrinking) shrinkBy(shrinking);
   endAnimations(roots);
   const matches = selector ? [...document.querySelectorAll(selector)] : [];
   notes.card = selector ? matches[match] : document.documentElement;

@@ -31,7 +31,10 @@ function inspect({ origin: [x, y], scale, allow, masks, describe }) {
       items: found.items,
       pictures: found.pictures,
       fits: notes.fits.filter(({ node }) => notes.card.contains(node))
-        .map(({ node, ...sizes }) => ({ element: nameOf(node), text: wordsOf(node), box: boxOf(node), field: firstFieldIn(node, found.fields), ...sizes })),
+        .map(({ node, start, end, bounded }) => ({
+          element: nameOf(node), text: wordsOf(node), box: boxOf(node), field: firstFieldIn(node, found.fields),
+          start, end, overflow: bounded ? overflowOf(node) : 0,
+        })),
       allowances: [...found.allowances.values()],
       errors: activity.errors.slice(0, 10),
       unseen: found.unseen,
@@ -127,6 +130,7 @@ async function survey({ generated, frame }) {
   survey.runs = texts.map(({ run, glyphs, node }) => ({
     ...run,
     fields: fieldsOfGlyphs(found.fields.get(node) ?? [], glyphs),
+    joined: /\u00a0\S+\u00a0\S+\u00a0/.test(node?.data),
     glyphs: glyphs.map((glyph) => glyph.grapheme + glyph.space),
     boxes: glyphs.flatMap((glyph) => glyph.box),
     lines: glyphs.map((glyph) => glyph.line),
@@ -147,4 +151,4 @@ function reset() {
   watchForFields();
 }
 
-Object.defineProperty(window, "__cardgate", { value: { activity, standIn, settle, select, freeze, inspect, survey, reset } });
+Object.defineProperty(window, "__cardgate", { value: { activity, standIn, tryLayouts, settle, select, freeze, inspect, survey, reset } });

@@ -12,6 +12,8 @@ function remarkItem(card, remark, layers) {
     html("h4", {}, html("span", { class: "number" }, index + 1), remark.title),
     html("p", { class: "words" }, withCode(remark.sentence)),
     remark.place && muted(remark.place),
+    remark.consequences.length > 0 &&
+      html("details", {}, html("summary", { class: "muted" }, "What follows from it"), remark.consequences.map((each) => muted(each))),
     card.image && remark.box && !zoomedBefore && zoomedFigure(card, remark, layers));
 }
 

@@ -1,0 +1,1 @@
+"""Finds by experiment what makes a rejected card pass, and how much a template holds."""

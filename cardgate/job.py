@@ -1,0 +1,34 @@
+"""A project as it stands at one moment."""
+
+import functools
+
+from cardgate.capture.assets import Assets
+from cardgate.capture.machine import Machine, find_machine
+from cardgate.checker import Checker
+from cardgate.config import Project
+from cardgate.render import Renderer
+from cardgate.store.cache import Cache
+
+
+class Job:
+    """The project's parts, and how its posts are to be made. Make a new one after a file changes."""
+
+    def __init__(
+        self,
+        project: Project,
+        *,
+        size: str = "",
+        selector: str = "",
+        trust_verdicts: bool = True,
+        write_cache: bool = True,
+    ) -> None:
+        settings = project.config.cache
+        self.project = project
+        self.renderer = Renderer(project, size=size, selector=selector)
+        self.assets = Assets(project)
+        self.cache = Cache(project.located(settings.folder), settings.megabytes, read_only=not write_cache)
+        self.checker = Checker(project, self.cache, trust_cache=trust_verdicts)
+
+    @functools.cached_property
+    def machine(self) -> Machine:
+        return find_machine(self.project)
