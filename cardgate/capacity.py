@@ -1,6 +1,7 @@
 """`capacity`: how much each text field of the decks' templates holds, found by trying it through the gate."""
 
 import asyncio
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -119,7 +120,7 @@ class _Field:
             await trials.lengthen_others(self._passing)
             limits = await asyncio.gather(*map(trials.longest, samples.PROSE))
             characters, breaks = min(limits)
-            characters = int(characters * _SPARE) if breaks else characters
+            characters = math.ceil(characters * _SPARE) if breaks else characters
             if not characters:
                 return None
             return Capacity(

@@ -27,8 +27,10 @@ function strainGauge(found, frame, margin, faults) {
   const solids = found.solids.filter(({ element, context }) => sharedArea(boxOf(element, context), safe) < BACKDROP * frame[0] * frame[1]);
   const pictures = found.elements.filter(({ element, context }) => element.matches("img, svg") && !context.displaced && !context.ariaHidden);
   // Where letters were covered or lost in their background, only that place is known, and only a run that is partly elsewhere can be kept out of it.
-  const places = faults.filter((fault) => fault.blind).map((fault) => fault.box);
-  const elsewhere = texts.map((text) => lettersOf(text).filter((line) => !places.some((box) => depthOutside(line, box, [0, 2]) < text.run.font_size && sharedArea(line, box))));
+  const isWithin = (line, box, { run }) => sharedArea(line, box) && depthOutside(line, box, [0, 2]) < run.font_size * notes.scale;
+  const places = texts.map((text) => faults
+    .filter(({ blind, element, box }) => blind && element === text.run.element && !lettersOf(text).every((line) => isWithin(line, box, text)))
+    .map(({ box }) => box));
 
   return (berth) => {
     const strains = new Map();
@@ -45,7 +47,7 @@ function strainGauge(found, frame, margin, faults) {
         const faulted = isFaulted(line);
         note(`${index} frame`, depthOutside(line, safe) / em, !context.matrix[1], faulted);
         holders.forEach(([box, sides], number) => note(`${index} in ${number}`, (depthOutside(line, box, sides) - 1) / em, !context.matrix[1], faulted));
-        places.forEach((box, number) => elsewhere[index].length && note(`${index} at ${number}`, depthInside(line, box) / em, false, true));
+        places[index].forEach((box, number) => note(`${index} at ${number}`, depthInside(line, box) / em, false, true));
         if (run.alpha < FAINT) continue;
         solids.forEach(({ element }, number) => {
           if (!element.contains(text.element)) note(`${index} on ${number}`, depthInside(line, obstacles[number]) / em, false, faulted);
