@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench pins setup system
+.PHONY: demo test test-networks lint bench pins setup system
 
 # Exit code 1 is the point: one of the two posts is broken on purpose.
 demo: setup
@@ -10,6 +10,17 @@ demo: setup
 
 test: lint
 	$(BIN)/pytest -q -n 2
+
+# The same contract, against a real Bluesky server on loopback.
+test-networks: setup tools/bluesky/node_modules
+	REAL_NETWORKS=1 $(BIN)/pytest -q tests/publish/test_contract.py -k RealBluesky
+
+# SQLite's bindings are compiled against this machine's Node, so nothing is downloaded but packages.
+tools/bluesky/node_modules: tools/bluesky/package.json | system
+	cd tools/bluesky && npm install --silent --no-package-lock --no-audit --no-fund --ignore-scripts
+	cd tools/bluesky && npm_config_build_from_source=true \
+		npm_config_nodedir="$$(node -p 'path.resolve(process.execPath, "../..")')" npm rebuild better-sqlite3
+	@touch $@
 
 lint: setup tools/node_modules
 	$(BIN)/ruff check .

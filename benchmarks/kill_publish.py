@@ -1,8 +1,9 @@
 """Kills `cardgate publish` at random moments, some runs overlapping, and audits what the destinations received.
 
-    python benchmarks/kill_publish.py [--runs 1000] [--seed 1]
+    python benchmarks/kill_publish.py [--runs 1000] [--seed 1] [--networks]
 
-Carousels go to a folder, a bucket, a command and a webhook. It prints its counts as JSON, and exits 1 if a post arrived
+Carousels go to a folder, a bucket, a command and a webhook, and with --networks to stand-ins for the five networks too.
+It prints its counts as JSON, and exits 1 if a post arrived
 twice or in part, a rejected one arrived, one is neither delivered nor reported as unknown, or anything was left behind.
 """
 
@@ -21,9 +22,11 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import boto3
 from moto.backends import get_backend
@@ -31,14 +34,19 @@ from moto.server import DomainDispatcherApplication, create_backend_app
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
+sys.path.append(str(Path(__file__).parents[1] / "tests/support"))
+import stand_ins
+
 SLIDES = 3
-RUNS_PER_PROJECT = 100
+NETWORKS = ("Bluesky", "Mastodon", "Instagram", "Linkedin", "Telegram")
+SELF_SETTLING = ("site", "bucket", "Bluesky", "Mastodon", "Instagram")
+RUNS_PER_PROJECT = 50
 DESTINATIONS = ("site", "bucket", "poster", "hook")
 TEMPLATE = """<meta name="card-size" content="400x300">
 <body style="margin:40px;background:#fff;color:#111;font:28px sans-serif;white-space:nowrap">{{ title }}</body>"""
 CONFIG = """
 destinations.site.folder = "published"
-destinations.bucket = {{bucket = "cards", endpoint = "{url}"}}
+destinations.bucket = {{bucket = "cards", endpoint = "{url}", public_url = "{url}/cards"}}
 destinations.poster.command = ["{python}", "-IS", "poster.py"]
 destinations.hook.webhook = "{url}/hook"
 """
@@ -54,8 +62,8 @@ with open("posted.log", "a", buffering=1) as log:
 
 
 class Trial:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, networks: dict[str, Any]) -> None:
+        self.root, self.networks = root, networks
         self.posts: list[str] = []
         self.arrivals: list[tuple[str, str, bool]] = []  # destination, post, whole
         self.faults: set[str] = set()
@@ -67,7 +75,12 @@ class Trial:
         for folder in ("cards", "templates", "tmp"):
             (root / folder).mkdir()
         (root / "templates/plain.html").write_text(TEMPLATE)
-        (root / "cardgate.toml").write_text(CONFIG.format(url=url, python=sys.executable))
+        (root / "cardgate.toml").write_text(
+            CONFIG.format(url=url, python=sys.executable)
+            + "".join(f"[destinations.{name}]\n{each.settings()}" for name, each in networks.items())
+        )
+        if networks:
+            networks["Instagram"].fetch = lambda address: self._read(address.removeprefix(url))
         (root / "poster.py").write_text(POSTER)
         (root / "posted.log").touch()
         self._write_post("broken", "Far too long for the card " * 4)
@@ -89,6 +102,7 @@ class Trial:
         }
         environment |= dict.fromkeys(("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"), "local")
         environment |= dict.fromkeys(("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"), os.devnull)
+        environment["NETWORK_TOKEN"] = stand_ins.TOKEN
         command = [Path(sys.executable).with_name("cardgate"), "publish", "--format", "json", "--quiet"]
         return subprocess.Popen(command, cwd=self.root, env=environment, stdout=stdout, start_new_session=True)
 
@@ -112,7 +126,12 @@ class Trial:
             for post, numbers in slides.items()
             for start in range(0, len(numbers), SLIDES)
         ]
-        return [*self.shelved(), *self.arrivals, *posted]
+        online = [
+            (name, post.caption, len(post.files) == (1 if name == "Linkedin" else SLIDES))
+            for name, network in self.networks.items()
+            for post in network.posts
+        ]
+        return [*self.shelved(), *self.arrivals, *posted, *online]
 
     def processes(self) -> list[str]:
         """Those that inherited this trial's environment. Only Linux can tell."""
@@ -124,7 +143,9 @@ class Trial:
 
     def _write_post(self, post: str, title: str) -> None:
         slides = [{"title": f"{title} slide {number}"} for number in range(1, SLIDES + 1)]
-        (self.root / f"cards/{post}.json").write_text(json.dumps({"template": "plain", "slides": slides}))
+        (self.root / f"cards/{post}.json").write_text(
+            json.dumps({"template": "plain", "caption": post, "slides": slides})
+        )
 
     def _serve(self, environ: dict[str, Any], start: Callable[..., Any]) -> Any:
         request = Request(environ)
@@ -141,7 +162,7 @@ class Trial:
             self.sending.set()
             if request.path.endswith("manifest.json") and answer.status_code == 200:
                 manifest = json.loads(self._read(request.path))
-                images = [self._read(url.removeprefix("s3:/")) for url in manifest["images"]]
+                images = [self._read(urlsplit(url).path) for url in manifest["images"]]
                 self.arrivals.append(("bucket", manifest["post"], _is_whole(manifest, images)))
         return answer(environ, start)
 
@@ -154,7 +175,7 @@ def _is_whole(manifest: dict[str, Any], images: list[bytes]) -> bool:
     return len(images) == SLIDES and digests == [file["sha256"] for file in manifest["files"]]
 
 
-def kill_one(trial: Trial, chance: random.Random, duration: float, sending_time: float) -> bool:
+def kill_one(trial: Trial, duration: float, sending_time: float, chance: random.Random) -> bool:
     """Start a run and kill it. False if it ended first."""
     with trial.start() as run:
         # Sending is a small part of a run, and the part that matters, so most kills are aimed at it.
@@ -188,8 +209,11 @@ def measure(trial: Trial, runs: int, seed: int) -> dict[str, Any]:
         trial.sending.clear()
         dice = [random.Random(chance.random()) for _ in range(min(chance.choice([1, 1, 2, 3]), runs - killed))]
         with ThreadPoolExecutor() as pool:
-            kills = sum(pool.map(lambda die: kill_one(trial, die, duration, sending_time), dice))
+            kills = sum(pool.map(partial(kill_one, trial, duration, sending_time), dice))
         killed += kills
+        # The moments follow the machine's load: sooner after a run that ended first, else a little later.
+        pace = 0.98 ** (6 * (len(dice) - kills) - kills)
+        duration, sending_time = duration * pace, sending_time * pace
         overlapping += kills * (len(dice) > 1)
         trial.faults |= {f"{post} in part at site" for _, post, whole in trial.shelved() if not whole}
     trial.finish()
@@ -197,13 +221,13 @@ def measure(trial: Trial, runs: int, seed: int) -> dict[str, Any]:
     unknown = {(each["destination"], each["post"]) for each in report["deliveries"] if each["state"] == "unknown"}
     received = trial.received()
     counts = Counter((destination, post) for destination, post, _ in received)
-    owed = {(destination, post) for destination in DESTINATIONS for post in trial.posts}
+    owed = {(destination, post) for destination in (*DESTINATIONS, *trial.networks) for post in trial.posts}
     left = [*trial.root.glob("published/.*"), *trial.root.glob(".cardgate/*.outbox/*"), *trial.root.glob("tmp/*")]
     trial.faults |= {f"{post} twice at {where}" for (where, post), count in counts.items() if count > 1}
     trial.faults |= {f"{post} in part at {where}" for where, post, whole in received if not whole}
     trial.faults |= {f"{post} should not be at {where}" for where, post in counts.keys() - owed}
     trial.faults |= {f"{post} lost on the way to {where}" for where, post in owed - counts.keys() - unknown}
-    trial.faults |= {f"{post} not settled at {where}" for where, post in unknown if where in ("site", "bucket")}
+    trial.faults |= {f"{post} not settled at {where}" for where, post in unknown if where in SELF_SETTLING}
     trial.faults |= {f"left behind: {each}" for each in (*left, *trial.processes())}
     return {
         "killed": killed,
@@ -221,13 +245,18 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--networks", action="store_true")
     arguments = parser.parse_args()
     logging.getLogger("werkzeug").disabled = True
     counts: Counter[str] = Counter()
     faults = []
     for done in range(0, arguments.runs, RUNS_PER_PROJECT):
-        with tempfile.TemporaryDirectory() as folder:
-            result = measure(Trial(Path(folder)), min(RUNS_PER_PROJECT, arguments.runs - done), arguments.seed + done)
+        with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+            kinds = NETWORKS if arguments.networks else ()
+            networks = {kind: stack.enter_context(stand_ins.running(getattr(stand_ins, kind)())) for kind in kinds}
+            result = measure(
+                Trial(Path(folder), networks), min(RUNS_PER_PROJECT, arguments.runs - done), arguments.seed + done
+            )
         faults += result.pop("faults")
         counts.update(result)
         print(f"{counts['killed']} killed, {len(faults)} faults", file=sys.stderr)

@@ -150,7 +150,7 @@ def render(
 ) -> Report:
     """Render and gate decks, HTML files or folders. By default, the project's `cards/` into its `out/`."""
     found = Project.find(Path(project))
-    return run.render(found, [Path(path) for path in paths], run.RunOptions(found.out(out), jobs, size, selector))
+    return run.render(found, [Path(path) for path in paths], run.RunOptions(found.out(out), jobs, size, selector))[0]
 
 
 def render_html(html: str, *, project: Location = ".", **options: Unpack[PageOptions]) -> Report:

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from cardgate import gate
 from cardgate.capture.recipe import Recipe
+from cardgate.config.networks import limits_broken
 from cardgate.cures.bench import Bench
 from cardgate.job import Job
 from cardgate.model.cards import BadPost, Page, Post, file_name
@@ -122,8 +123,8 @@ class Engine:
             return await self._gate(BadPost(post.id, post.source, str(error), post.date), job)
         results = gate.decide_post([card.checked.card for card in cards])
         if any(card.stored.card.target.pdf for card in cards):
-            return await self._studio.in_thread(_assemble, cards, results, job.cache)
-        return _assemble(cards, results, job.cache)
+            return await self._studio.in_thread(_assemble, cards, results, job)
+        return _assemble(cards, results, job)
 
     async def _slides(self, page: Page, job: Job) -> list[GatedCard]:
         """A page is one card, unless a selector makes a slide of each match. Only a capture can count those."""
@@ -146,9 +147,9 @@ class Engine:
         await asyncio.sleep(0)  # the sockets close on the loop's next turn
 
 
-def _assemble(cards: list[GatedCard], results: list[CardResult], cache: Cache) -> GatedPost:
+def _assemble(cards: list[GatedCard], results: list[CardResult], job: Job) -> GatedPost:
     """Gathers a post's files, with a PDF for each size that wants one and has passed."""
-    post, documents = results[0].post, []
+    post, documents, cache = results[0].post, [], job.cache
     contents = {path: data for card in cards for path, data in card.contents.items()}
     wanted = [result for card, result in zip(cards, results, strict=True) if card.stored.card.target.pdf]
     for viewport, group in groupby(wanted, lambda result: result.viewport):
@@ -160,7 +161,8 @@ def _assemble(cards: list[GatedCard], results: list[CardResult], cache: Cache) -
             contents[path] = document
             documents.append(Document(post, viewport, files.describe(path, document)))
     pictures = tuple(files.describe(*picture) for card in cards for picture in card.checked.pictures.items())
-    stored = StoredPost(post, tuple(card.stored for card in cards), None, tuple(documents), pictures)
+    limits = limits_broken(job.project.config, [card.stored.card for card in cards])
+    stored = StoredPost(post, tuple(card.stored for card in cards), None, tuple(documents), pictures, limits=limits)
     return GatedPost(stored, results, contents)
 
 

@@ -1,4 +1,4 @@
-"""Reads the decks, and with them what an author means by the fields that no template prints: when, and whether.
+"""Reads the decks, and with them what an author means by the fields that no template prints: when, where and whether.
 
 Such a field is never on the card, so the gate cannot see it. Ignored, it would send a post early.
 """
@@ -13,9 +13,10 @@ from msgspec.structs import replace
 
 from cardgate import decks
 from cardgate.config import Project
+from cardgate.decks.drafts import column_name
 from cardgate.model.cards import BadPost, Post, rewritten
 from cardgate.model.dates import date_readings, read_time
-from cardgate.model.errors import InputError
+from cardgate.model.errors import InputError, did_you_mean
 from cardgate.model.markup import read_tags
 from cardgate.render import Renderer, place_of
 
@@ -50,6 +51,7 @@ _NAMES_A_TIME = re.compile(
 )
 # A key that was indented too far, and became a line of the text above it.
 _SWALLOWED = re.compile(r"\n[ \t]*(date|time|status|approved|Date(?=: *\d{4}-)):[ \t]*(\S.*)")
+_ROUTING = re.compile(r"(?:card-)?(?:destinations(?:\[\d+\])?|captions?\..+)", re.IGNORECASE)
 _PAGE_SETTINGS = {
     f"card-{name}"
     for name in ("post", "date", "caption", "baseline", "alt", "reference", "size", "scale", "selector", "footer")
@@ -73,6 +75,7 @@ def load_posts(project: Project, paths: list[Path] | None, renderer: Renderer) -
 class _IntentReader:
     def __init__(self, project: Project, renderer: Renderer) -> None:
         settings = project.config.publish
+        self._destinations = {column_name(name): name for name in project.config.destination_tables}
         self._library, self._today = renderer.library, project.now().date()
         self._approvals = _phrases(*_APPROVAL_COLUMNS, *settings.approval_columns)
         self._drafts = _phrases(*_DRAFT_COLUMNS, *settings.draft_columns)
@@ -85,6 +88,8 @@ class _IntentReader:
             return post  # it has no template, and rendering will say so
         try:
             _refuse_swallowed_keys(post)
+            routing = [each for each in fields if _ROUTING.fullmatch(each.name)]
+            post, fields = self._routed(post, routing), [each for each in fields if each not in routing]
             times = [each for each in fields if each.words == "time"]
             approvals = [each for each in fields if _is_among(each, self._approvals | self._drafts)]
             post = replace(post, time=_time(post, [each for each in times if each.value]))
@@ -93,13 +98,37 @@ class _IntentReader:
                     _refuse_misnamed(post, field)
         except InputError as error:
             return BadPost(post.id, post.source, str(error), post.date)
-        understood = tuple(dict.fromkeys(each.name for each in (*times, *approvals)))
+        understood = tuple(dict.fromkeys(re.split(r"[.\[]", each.name)[0] for each in (*times, *approvals, *routing)))
         return replace(post, draft=self._unapproved(post, approvals) or post.draft, understood=understood)
+
+    def _routed(self, post: Post, cells: list[_Unprinted]) -> Post:
+        """With the destinations that it names, and their own captions."""
+        captions: dict[str, str] = {}
+        named: list[str] = []
+        for cell in (each for each in cells if each.value):
+            own = cell.name.partition(".")[2]
+            if not own:
+                named += [
+                    self._destination(post, cell, typed) for typed in re.split(r"\s*[,;|\n]\s*", cell.value) if typed
+                ]
+            elif captions.setdefault(self._destination(post, cell, own), cell.value) != cell.value:
+                raise InputError(f"{_about(post, cell)} differs from that of an earlier slide. Fill it in once.")
+        return replace(post, captions=captions, destinations=tuple(dict.fromkeys(named)))
+
+    def _destination(self, post: Post, cell: _Unprinted, typed: str) -> str:
+        if name := self._destinations.get(column_name(typed)):
+            return name
+        names = self._destinations.values()
+        raise InputError(
+            f'{_about(post, cell)} names "{typed:.40}", which is not a destination.{did_you_mean(typed, names)} '
+            f"Use one of: {', '.join(names)}."
+        )
 
     def _unprinted(self, post: Post) -> list[_Unprinted]:
         if post.html is not None:
             return self._unknown_tags(post.html)
         printed, found = self._library.printed_names(post), []
+        printed -= {"caption"}  # as a field, it only holds those of each destination
         for number, slide in enumerate(post.slides, 1):
             frame = {} if "frame.*" in printed else {f"frame.{name}": text for name, text in slide.frame.items()}
             for name in (slide.fields.keys() | frame.keys()) - printed:

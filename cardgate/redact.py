@@ -67,6 +67,10 @@ class Secrets:
                 raise RefusedError(f"The environment variable {name} is not set. Set it where cardgate is started.")
         return _VARIABLE.sub(lambda variable: os.environ[variable[1]].strip(), setting)
 
+    def add(self, secret: str) -> None:
+        """One that a server has handed out."""
+        self._values.add(secret)
+
     def hide(self, output: str) -> str:
         return redact_output(output, self._values)
 

@@ -44,8 +44,8 @@ class RunOptions(Struct, frozen=True):
 
 def render(
     project: Project, paths: list[Path] | None, options: RunOptions, until: str = "", progress: Progress | None = None
-) -> Report:
-    """The `render` command. Its report is on the posts that it was asked for alone."""
+) -> tuple[Report, bool]:
+    """The `render` command: a report on the posts that it was asked for, and whether one is past a network's limit."""
     job = options.job(project)
     posts = load_posts(project, paths, job.renderer)
     wanted = schedule.until(posts, project, until) if until else posts
@@ -54,7 +54,8 @@ def render(
         batch = Batch(engine, job, options.out, posts)
         batch.gate_all(wanted, progress)
         report = batch.finish(options.shard)
-    return replace(report, notes=(*report.notes, *(batch.holds[post.id] for post in wanted if post.id in batch.holds)))
+    holds = [batch.holds[post.id] for post in wanted if post.id in batch.holds]
+    return replace(report, notes=(*report.notes, *holds, *batch.limits_broken)), bool(batch.limits_broken)
 
 
 class Batch:
@@ -70,6 +71,10 @@ class Batch:
     @property
     def done(self) -> int:
         return len(self._done)
+
+    @property
+    def limits_broken(self) -> list[str]:
+        return sorted(reason for post, _ in self._done.values() for reason in post.limits.values())
 
     def gate(
         self,

@@ -15,12 +15,12 @@ from cardgate.checks.advice import ADVICE
 from cardgate.checks.registry import CHECKS
 from cardgate.config import Config, Gate, Project
 from cardgate.model.settings import Section
-from cardgate.publish.destinations import bucket, command, folder, webhook
+from cardgate.publish.destinations import bucket, command, folder, instagram, linkedin, webhook
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text()
-    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 }
 EVERYTHING = "\n".join(PAGES.values())
 
@@ -65,7 +65,7 @@ def test_the_tables_of_defaults_are_current():
 
 @pytest.mark.parametrize(
     "section",
-    [*Section.__subclasses__(), *(kind.Settings for kind in (bucket, command, folder, webhook))],
+    [*Section.__subclasses__(), *(kind.Settings for kind in (bucket, command, folder, webhook, instagram, linkedin))],
     ids=lambda section: section.__name__,
 )
 def test_every_config_key_is_documented(section):

@@ -18,6 +18,7 @@ _NOT_PROSE = re.compile(r"https?://[^\s{]+|(?<![\w&])#(?!N/A|DIV/0|[A-Z]+[!?])\w
 def measure(subject: Subject) -> Reading | None:
     card = subject.card
     texts = {"caption": card.caption if card.number == 1 else "", "alt": card.alt}
+    texts |= {f"caption.{name}": text for name, text in card.captions.items() if card.number == 1}
     findings = []
     for field, text in texts.items():
         setting = Setting(technical="`" in text, lists_answers="?" in text)

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from cardgate.checks.check import Check, Reading, counted
 from cardgate.checks.post_context import PostContext
+from cardgate.model.captions import TextLimits
 from cardgate.model.cards import Target
 from cardgate.model.results import Finding
 
@@ -13,17 +14,18 @@ def measure(context: PostContext) -> Reading | None:
     target = card.target
     if not target.preset:
         return None
-    size = context.slide.bytes + sum(other.bytes for other in context.others if target.pdf)
+    # Where networks share the size, the byte limit is that of one image.
+    bound = target.pdf and not target.networks
+    size = context.slide.bytes + sum(other.bytes for other in context.others if bound)
     ratio = round(card.size.width / card.size.height, 2)
     ceilings = (
         (
             size,
             target.max_bytes,
-            f"The {'document' if target.pdf else 'file'} has {size:,} bytes",
+            f"The {'document' if bound else 'file'} has {size:,} bytes",
             "Use JPEG, or plainer pictures",
         ),
         (card.count, target.max_slides, f"The post has {card.count} slides", "Split the post"),
-        (len(card.caption), target.max_caption, f"The caption has {len(card.caption):,} characters", "Shorten it"),
         (ratio, target.max_ratio, f"Its width is {ratio} of its height", "Choose a taller size"),
     )
     faults = [
@@ -31,6 +33,8 @@ def measure(context: PostContext) -> Reading | None:
         for value, most, what, cure in ceilings
         if most and value > most
     ]
+    for limits in target.texts or [TextLimits(target.preset, target.max_caption)]:
+        faults += limits.broken_by(card.caption, [card.alt])
     if target.min_ratio and ratio < target.min_ratio:
         faults.append(
             f"Its width is {ratio} of its height, and {target.preset} takes at least {target.min_ratio}. "

@@ -47,11 +47,11 @@ def render(
     project = shared.project_of(context)
     options = shared.run_options(project, out, jobs, size, selector, _shard(shard))
     with progress_bar(quiet=quiet) as progress:
-        report = run.render(project, paths, options, until, progress)
-    print_report(report, form, quiet=quiet)
+        report, past_a_limit = run.render(project, paths, options, until, progress)
+    print_report(report, form, quiet=quiet and not past_a_limit)
     if form is shared.Format.TEXT and not quiet and report.cards:
         log(f"See {options.out / 'index.html'}")
-    raise typer.Exit(EXIT_CODES[report.verdict])
+    raise typer.Exit(EXIT_CODES["fail" if past_a_limit else report.verdict])
 
 
 def _shard(typed: str) -> tuple[int, int] | None:

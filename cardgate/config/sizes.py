@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from typing import get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cardgate.config import Config
+from cardgate.config.networks import Audience, audiences
 from cardgate.config.presets import ALIASES, PRESETS, Preset
 from cardgate.model.cards import ImageFormat, Size, Target
 from cardgate.model.errors import InputError, UsageError, did_you_mean
@@ -40,7 +42,7 @@ def checked_option(config: Config, typed: str) -> str:
 class Sizes:
     def __init__(self, config: Config) -> None:
         self._format = config.format
-        self._presets = dict(PRESETS)
+        self._presets, self._audiences = dict(PRESETS), audiences(config)
         for typed, changes in config.presets.items():
             name = _preset_name(typed)
             self._presets[name] = self._presets.get(name, Preset()).changed_by(changes)
@@ -51,9 +53,18 @@ class Sizes:
         return size
 
     def resolve(
-        self, typed: tuple[str, ...], own: tuple[str, ...], scale: str, carousel: bool, otherwise: Size | None
+        self,
+        typed: tuple[str, ...],
+        own: tuple[str, ...],
+        scale: str,
+        carousel: bool,
+        otherwise: Size | None,
+        only: tuple[str, ...] | None = None,
     ) -> dict[Size, tuple[Target, bool]]:
-        """The post's `typed` sizes, else the page's `own`, else `otherwise`; each with whether it was stated."""
+        """The post's `typed` sizes, else the page's `own`, else `otherwise`; each with whether it was stated.
+
+        `only` is a post's `destinations`. The size that suits each of those networks is made in a form that it takes.
+        """
         if not re.fullmatch(r"([123]x?)?", scale, re.I):
             raise InputError(f'card-scale is "{scale}". Use 1, 2 or 3.')
         factor = int(scale[:1] or 1)
@@ -69,7 +80,16 @@ class Sizes:
                 unstated.update(sizes)
             for size in sizes:
                 by_size.setdefault(size, []).append(choice)
-        return {size: (self._strictest(size, group, carousel), size not in unstated) for size, group in by_size.items()}
+        served: dict[Size, list[Audience]] = {size: [] for size in by_size}
+        for audience in self._audiences if only is not None else ():
+            taken = [self.one(text) for text in audience.sizes]
+            offered = [size for size in by_size if not taken or size in taken or replace(size, scale=1) in taken]
+            if offered and (not only or audience.name in only):
+                served[audience.best(offered)].append(audience)
+        return {
+            size: (self._strictest(size, group, carousel, served[size]), size not in unstated)
+            for size, group in by_size.items()
+        }
 
     def _borrowed(self, choices: Sequence[_Choice], own: tuple[str, ...], scale: int) -> list[Size]:
         """A preset that takes any size joins the plain pixels listed beside it, else the page's own size."""
@@ -92,12 +112,16 @@ class Sizes:
             size = Size(size.width, size.height, scale).within_limits()
         return _Choice("" if preset is None else name, preset or Preset(), size, scale)
 
-    def _strictest(self, size: Size, choices: Sequence[_Choice], carousel: bool) -> Target:
+    def _strictest(self, size: Size, choices: Sequence[_Choice], carousel: bool, served: Sequence[Audience]) -> Target:
         """One card serves every choice of its size, so it has to meet all of their limits."""
         presets = [choice.preset for choice in choices]
+        files = [*presets, *(audience.limits for audience in served)]
+        # A network that is a destination has its own say on slides and words, which holds up no other.
+        kinds = {audience.kind for audience in self._audiences}
+        posts = [choice for choice in choices if choice.name and choice.name.partition("-")[0] not in kinds]
         names = ", ".join(dict.fromkeys(choice.name for choice in choices if choice.name))
         formats: list[ImageFormat] = [self._format, *get_args(ImageFormat)]
-        for preset in presets:
+        for preset in files:
             accepted = (preset.format,) if isinstance(preset.format, str) else preset.format
             formats = [name for name in formats if not accepted or name in accepted]
         if not formats:
@@ -107,13 +131,14 @@ class Sizes:
         return Target(
             preset=names,
             format=formats[0],
-            pdf=carousel and any(preset.pdf for preset in presets),
-            max_bytes=min((preset.max_bytes for preset in presets if preset.max_bytes), default=None),
+            pdf=carousel and any(preset.pdf for preset in files),
+            max_bytes=min((preset.max_bytes for preset in files if preset.max_bytes), default=None),
             min_ratio=max((preset.min_ratio for preset in presets if preset.min_ratio), default=None),
             max_ratio=min((preset.max_ratio for preset in presets if preset.max_ratio), default=None),
-            max_slides=min((preset.max_slides for preset in presets if preset.max_slides), default=None),
-            max_caption=min((preset.max_caption for preset in presets if preset.max_caption), default=None),
+            max_slides=min((each.preset.max_slides for each in posts if each.preset.max_slides), default=None),
             safe_zone=(top, right, bottom, left),
+            texts=tuple(each.preset.text_limits(each.name) for each in posts),
+            networks=tuple(audience.name for audience in served),
         )
 
 

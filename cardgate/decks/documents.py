@@ -31,7 +31,7 @@ def draft(value: Value, place: str, fault: str = "") -> Draft:
     if len(post) < len(value):
         faults.append(f"{place}: a key is given twice, in different cases. Remove one.")
     if "slides" in post:
-        faults += [_misspelt(key, place) for key in shared]
+        faults += [_misspelt(key, place) for key in shared if key != "captions"]
     listing = post.get("slides", [{}])
     slides = []
     for number, slide in enumerate(listing if isinstance(listing, list) else [listing] if listing else [], 1):

@@ -11,6 +11,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 from msgspec.structs import replace
 
+from cardgate.model.captions import TextLimits
 from cardgate.model.errors import InputError
 
 MAX_PIXELS = 16_000_000
@@ -68,8 +69,10 @@ class Target(Struct, frozen=True, omit_defaults=True):
     min_ratio: float | None = None  # width / height
     max_ratio: float | None = None
     max_slides: int | None = None
-    max_caption: int | None = None
+    max_caption: int | None = None  # only in manifests of format 1, which had no `texts`
     safe_zone: tuple[int, int, int, int] = (0, 0, 0, 0)  # image pixels to keep clear: top, right, bottom, left
+    texts: tuple[TextLimits, ...] = ()
+    networks: tuple[str, ...] = ()  # the destinations for which this is the best of the post's sizes
 
 
 class Step(Struct, frozen=True, omit_defaults=True):
@@ -122,6 +125,11 @@ class Post(Struct, frozen=True):
     draft: str = ""  # why it must not go out yet, and how to release it
     now: bool = False  # its date says "now", where others have none at all
     understood: tuple[str, ...] = ()  # fields that say when or whether to publish, and are not for the template
+    captions: dict[str, str] = {}  # by destination, in place of `caption`
+    destinations: tuple[str, ...] = ()  # empty: all
+
+    def goes_to(self, destination: str) -> bool:
+        return not self.destinations or destination in self.destinations
 
 
 class BadPost(Struct, frozen=True):
@@ -155,6 +163,7 @@ class Card(Struct, frozen=True, omit_defaults=True):
     notes: tuple[str, ...] = ()  # advice from reading and rendering, such as a column that nothing uses
     sheet: str = ""
     places: dict[str, Place] = {}  # the slide's
+    captions: dict[str, str] = {}  # the post's, by destination
 
     @property
     def id(self) -> str:

@@ -20,15 +20,17 @@ class UnverifiedError(CardgateError):
     """Something could not be captured, stored or read back, so nothing is known about it."""
 
 
-class RefusedError(CardgateError):
-    """Nothing was posted, for certain."""
-
+class DeliveryError(CardgateError):
     def __init__(self, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
-        self.retry_after = retry_after
+        self.retry_after = retry_after  # seconds for which the destination is not to be called
 
 
-class UnknownError(CardgateError):
+class RefusedError(DeliveryError):
+    """Nothing was posted, for certain."""
+
+
+class UnknownError(DeliveryError):
     """The destination may have acted."""
 
 

@@ -89,6 +89,8 @@ class Backlog:
             self.stuck |= not post.date  # so it may hold a post that is due
 
     def _is_owed(self, entry: Delivery, post: Post | BadPost) -> bool:
+        if isinstance(post, Post) and not post.goes_to(entry.destination):
+            return False
         if entry.state == "skipped":
             return isinstance(post, Post) and entry.basis not in (
                 ADDED_LATER,

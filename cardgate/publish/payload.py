@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cardgate.model.cards import file_name
 from cardgate.model.errors import UnverifiedError
@@ -64,6 +65,11 @@ class Payload(Struct, frozen=True):
     def caption(self) -> str:
         return self.cards[0].caption
 
+    @property
+    def images(self) -> list[tuple[Attachment, bytes, str]]:
+        """Each with its alt text."""
+        return [(file, data, card.alt) for (file, data), card in zip(self.contents, self.cards, strict=False)]
+
     def manifest(self, locate: Callable[[Attachment], str] = lambda file: file.name) -> PostManifest:
         attachments = [file for file, _ in self.contents]
         return PostManifest(
@@ -98,6 +104,9 @@ class PassedPost(Struct, frozen=True):
         chosen = exact | {each for each in made if each.partition("@")[0] in set(sizes) - exact}
         cards = [card for card in self.cards if card.viewport in chosen]
         return PassedPost(cards, [each for each in self.documents if each.viewport in chosen], self.contents)
+
+    def captioned(self, caption: str) -> "PassedPost":
+        return replace(self, cards=[replace(card, caption=caption) for card in self.cards])
 
     @property
     def digest(self) -> str:

@@ -5,13 +5,15 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from cardgate.model.cards import BadPost, Post
-from cardgate.model.errors import RefusedError, UnknownError, UnverifiedError
+from cardgate.model.errors import DeliveryError, RefusedError, UnverifiedError
 from cardgate.publish.destinations.base import Destination, Searchable
 from cardgate.publish.ledger import Ledger, LedgerError
 from cardgate.publish.payload import Label, PassedPost, read_label
 from cardgate.publish.signals import defer_signals
-from cardgate.publish.states import Delivery
+from cardgate.publish.states import Delivery, Event
 
 _ATTEMPTS = 3  # in one run, and only when the destination says when to come back
 _INTERRUPTED = "cardgate was stopped while it was sending."
@@ -20,7 +22,27 @@ _INTERRUPTED = "cardgate was stopped while it was sending."
 class Publisher:
     def __init__(self, destinations: Mapping[str, Destination], ledger: Ledger) -> None:
         self._destinations, self._ledger = destinations, ledger
+        self.locked_out: dict[str, RefusedError] = {}
         self._searchable = {name: each for name, each in destinations.items() if isinstance(each, Searchable)}
+
+    def sign_in(self) -> Iterator[str | Event]:
+        """For a dry run: each account, or why it could not be had."""
+        for name, destination in self._destinations.items():
+            try:
+                if account := destination.account():
+                    yield f"{name} is signed in as {account}."
+            except RefusedError as error:
+                self.locked_out[name] = error
+                yield Event("token", f"{name} could not sign in. {error}", destination=name)
+
+    def keep_tokens(self, *, dry_run: bool) -> Iterator[Event]:
+        for name, destination in self._destinations.items():
+            try:
+                warning = destination.keep_token(dry_run=dry_run)
+            except (RefusedError, OSError) as error:
+                warning = _describe(error)
+            if warning:
+                yield Event("token", f"{name}: {warning}", destination=name)
 
     def settle_by_looking(self) -> list[Delivery]:
         """Settle the unknowns where that can be done. Returns those that turn out to have been delivered."""
@@ -34,7 +56,10 @@ class Publisher:
         for delivery in owed:
             with suppress(RefusedError, OSError):  # sending will meet the same fault, and report it
                 for place, label in self._labels(delivery):
-                    alike = isinstance(post, BadPost) or (label.caption, label.date) == (post.caption, post.date)
+                    alike = isinstance(post, BadPost) or (label.caption, label.date) == (
+                        post.captions.get(delivery.destination, post.caption),
+                        post.date,
+                    )
                     own = label.project == self._ledger.project_id or (not label.project and alike)
                     found += [delivery.after("arrive", place)] * own
                     # Even under another project's name it may be ours, from before this project was moved.
@@ -51,6 +76,7 @@ class Publisher:
                 outcome, come_back = self._attempt(delivery, post)
                 if not come_back:
                     break
+                delivery = replace(delivery, receipt=outcome.receipt)
         except LedgerError as error:
             recorded = self._ledger.get(delivery.post, delivery.destination)
             return delivery.after("doubt" if recorded and recorded.state == "unknown" else "refuse", str(error))
@@ -65,6 +91,8 @@ class Publisher:
     def rehearse(self, delivery: Delivery) -> Delivery:
         try:
             self._destinations[delivery.destination].rehearse()
+            if delivery.destination in self.locked_out:
+                raise self.locked_out[delivery.destination]
         except RefusedError as error:
             return delivery.after("refuse", str(error))
         return delivery.after("rehearse")
@@ -77,27 +105,35 @@ class Publisher:
 
     def _attempt(self, delivery: Delivery, post: PassedPost) -> tuple[Delivery, bool]:
         """The outcome as recorded, and whether the destination asked for another try soon."""
-        destination, pause = self._destinations[delivery.destination], None
+        destination, fault = self._destinations[delivery.destination], None
         try:
             self._wait_for(delivery.destination)
             send = destination.prepare(post.pack(delivery, self._locations(delivery.post), self._ledger.project_id))
         except (RefusedError, UnverifiedError, OSError) as error:
-            return self._ledger.record(delivery.after("refuse", _describe(error)))[0], False
+            [outcome] = self._ledger.record(delivery.after("refuse", _describe(error)))
+            return outcome, self._pause(delivery.destination, error)
         with defer_signals():
-            [intent] = self._ledger.record(delivery.after("intend", _INTERRUPTED))
+            [intent] = self._ledger.record(replace(delivery.after("intend", _INTERRUPTED), receipt=send.receipt))
             try:
                 outcome = intent.after("arrive", send())
-            except RefusedError as error:
-                outcome, pause = intent.after("refuse", str(error)), error.retry_after
-            except (UnknownError, OSError) as error:
-                outcome = intent.after("doubt", _describe(error))
+            except (DeliveryError, OSError) as error:
+                outcome, fault = (
+                    intent.after("refuse" if isinstance(error, RefusedError) else "doubt", _describe(error)),
+                    error,
+                )
             [outcome] = self._ledger.record(outcome)
-            if pause is not None:
-                self._ledger.pause(delivery.destination, time.time() + pause)
+            soon = self._pause(delivery.destination, fault)
         # Only arrival settles it now: a write that timed out may still land, so absence waits for the next run.
         if outcome.state == "unknown" and (looked := self._look(outcome)).state == "delivered":
             [outcome] = self._ledger.record(looked)
-        return outcome, pause is not None and pause <= destination.settings.timeout
+        return outcome, soon and outcome.state == "refused"
+
+    def _pause(self, destination: str, error: Exception | None) -> bool:
+        """Keeps the pause that it asked for, if any. Says whether that is short enough to wait out."""
+        if not isinstance(error, DeliveryError) or error.retry_after is None:
+            return False
+        self._ledger.pause(destination, time.time() + error.retry_after)
+        return error.retry_after <= self._destinations[destination].settings.timeout
 
     def _wait_for(self, destination: str) -> None:
         until = self._ledger.paused_until(destination)
@@ -109,6 +145,13 @@ class Publisher:
             time.sleep(wait)
 
     def _look(self, delivery: Delivery) -> Delivery:
+        if delivery.receipt and (network := self._destinations.get(delivery.destination)):
+            try:
+                self._wait_for(delivery.destination)
+                if (address := network.look_for(delivery)) is not None:
+                    return delivery.after("arrive", address) if address else delivery.after("refuse", delivery.detail)
+            except DeliveryError as error:
+                self._pause(delivery.destination, error)
         with suppress(RefusedError, OSError):
             for place, label in self._labels(delivery):
                 if label.project in (self._ledger.project_id, ""):

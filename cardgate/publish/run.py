@@ -7,7 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cardgate.config import Project
-from cardgate.engine import Engine
+from cardgate.config.networks import audiences
+from cardgate.engine import Engine, GatedPost
 from cardgate.gate import conclude
 from cardgate.intent import load_posts
 from cardgate.job import Job
@@ -70,13 +71,15 @@ class _Publishing:
         self._job, self._to, self._ledger, self._dry_run = job, to, ledger, dry_run
         self._posts = load_posts(job.project, paths, job.renderer)
         self._publisher, calendar = Publisher(to, ledger), Calendar(job.project)
+        upkeep = [*self._publisher.keep_tokens(dry_run=dry_run), *(self._publisher.sign_in() if dry_run else ())]
+        self._notes = [each for each in upkeep if isinstance(each, str)]
         self._deliveries = self._publisher.settle_by_looking()
         self._backlog = Backlog(self._posts, to, ledger, calendar)
         for post, owed in self._backlog.due:
             self._deliveries += self._publisher.recognise(post, owed)
         if self._backlog.due:
             self._backlog = Backlog(self._posts, to, ledger, calendar)
-        self._events = list(self._backlog.events)
+        self._events = [*(each for each in upkeep if isinstance(each, Event)), *self._backlog.events]
 
     def run(self, options: RunOptions, progress: Progress | None) -> PublishReport:
         backlog, ledger = self._backlog, self._ledger
@@ -95,7 +98,11 @@ class _Publishing:
             ledger.record(*newly_late)
         events = (*self._events, *filter(None, map(wording.trouble, [*deliveries, *newly_late])))
         idle = bool(self._posts) and not backlog.due
-        stuck = backlog.stuck or any(event.kind == "duplicate" for event in events)
+        stuck = (
+            backlog.stuck
+            or bool(self._publisher.locked_out)
+            or any(event.kind in ("duplicate", "limit") for event in events)
+        )
         return PublishReport(
             report,
             (*deliveries, *backlog.unsent),
@@ -104,7 +111,7 @@ class _Publishing:
             idle,
             self._dry_run,
             stuck,
-            tuple(ledger.notes),
+            (*ledger.notes, *self._notes),
         )
 
     def _gate_and_deliver(self, options: RunOptions, progress: Progress | None) -> Report:
@@ -121,7 +128,7 @@ class _Publishing:
             for (post, owed), gated in zip(due, gating, strict=True):
                 gated_posts.append((gated.stored, gated.results))
                 if isinstance(post, Post) and gated.passed:
-                    self._deliver(post, PassedPost(gated.results, gated.stored.documents, gated.contents), owed)
+                    self._deliver(post, gated, owed)
                 else:
                     self._events.append(wording.rejection(post.id, gated.results))
                     self._deliveries += [delivery.after("reject") for delivery in owed]
@@ -129,8 +136,13 @@ class _Publishing:
             batch.finish()
         return report_on(gated_posts) if due else conclude(())
 
-    def _deliver(self, post: Post, passed: PassedPost, owed: list[Delivery]) -> None:
-        shares = {name: passed.at(each.settings.sizes) for name, each in self._to.items()}
+    def _deliver(self, post: Post, gated: GatedPost, owed: list[Delivery]) -> None:
+        passed = PassedPost(gated.results, gated.stored.documents, gated.contents)
+        shares = {
+            name: self._share(gated, passed, name).captioned(post.captions.get(name, post.caption))
+            for name in self._to
+            if post.goes_to(name)
+        }
         for delivery in owed:
             destination, share = self._to[delivery.destination], shares[delivery.destination]
             if not share.cards:
@@ -140,6 +152,9 @@ class _Publishing:
                 # A post that no destination takes would otherwise vanish without a word.
                 move: Move = "skip" if any(other.cards for other in shares.values()) else "refuse"
                 outcome = self._publisher.note(delivery.after(move, reason, sizes_basis(post, destination)))
+            elif limit := gated.stored.limits.get(delivery.destination):
+                self._events.append(Event("limit", limit, post.id, delivery.destination))
+                outcome = delivery.after("hold", limit)
             elif duplicate := self._backlog.duplicate(post, delivery, self._deliveries):
                 self._events.append(duplicate)
                 outcome = delivery.after("hold", duplicate.message)
@@ -148,3 +163,10 @@ class _Publishing:
                     self._publisher.rehearse(delivery) if self._dry_run else self._publisher.deliver(delivery, share)
                 )
             self._deliveries.append(outcome)
+
+    def _share(self, gated: GatedPost, passed: PassedPost, name: str) -> PassedPost:
+        """A network gets the one size that was made for it."""
+        if not any(audience.name == name for audience in audiences(self._job.project.config)):
+            return passed.at(self._to[name].settings.sizes)
+        sizes = {str(each.card.size) for each in gated.stored.entries if name in each.card.target.networks}
+        return passed.at(sizes) if sizes else PassedPost([], [], {})

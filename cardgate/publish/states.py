@@ -56,6 +56,7 @@ class Delivery(Struct, frozen=True):
     basis: str = ""  # what made it late or skipped; while that is unchanged, so is the state
     content: str = ""  # a digest of what was last sent
     edition: int = 0  # one more each time that other content is sent after a refusal
+    receipt: str = ""  # saved with the intent: what a network needs to be asked whether it has the post
 
     @property
     def key(self) -> str:
@@ -81,14 +82,28 @@ class Delivery(Struct, frozen=True):
         if not self.can(move):
             raise ValueError(f"{self.post} is {self.state} at {self.destination}, so it cannot {move}")
         number = self.round + (self.state == "delivered")
-        return replace(self, state=TRANSITIONS[move][1], round=number, at=None, detail=detail, basis=basis)
+        receipt = self.receipt if number == self.round else ""
+        return replace(
+            self, state=TRANSITIONS[move][1], round=number, at=None, detail=detail, basis=basis, receipt=receipt
+        )
 
 
 class Event(Struct, frozen=True):
     """Something that needs a person."""
 
     kind: Literal[
-        "rejected", "refused", "unknown", "late", "unreadable", "draft", "duplicate", "reused", "empty", "error"
+        "rejected",
+        "refused",
+        "unknown",
+        "late",
+        "unreadable",
+        "draft",
+        "duplicate",
+        "reused",
+        "limit",
+        "token",
+        "empty",
+        "error",
     ]
     message: str
     post: str = ""

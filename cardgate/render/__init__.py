@@ -48,7 +48,9 @@ class Renderer:
         own = split_sizes(meta.get("card-size") or self._size)
         scale, carousel = meta.get("card-scale", ""), bool(selector) or len(post.slides) > 1
         with _placed(post):
-            targets = self._resolve(post.sizes, own, scale, carousel, _OPEN_VIEWPORT if selector else None)
+            targets = self._resolve(
+                post.sizes, own, scale, carousel, _OPEN_VIEWPORT if selector else None, post.destinations
+            )
         self._last_size[origin.name] = next(iter(targets))
 
         pages: list[Page] = []
@@ -74,6 +76,7 @@ class Renderer:
                     notes=filled.notes + (self._unused(post, number) if len(pages) < len(post.slides) else ()),
                     sheet=slide.sheet,
                     places=slide.places,
+                    captions=post.captions,
                 )
                 pages.append(
                     Page(card, filled.html, origin.folders, origin.roots, selector, sized, slide.steps, filled.spans)

@@ -38,7 +38,13 @@ class ShownPost(Struct, frozen=True):
         """`read` gives one of the post's files, by its path."""
         limits = config.limits(post.entries[0].card.template if post.entries else "")
         offscreen = {card.id: offscreen_lines(card, read) for card in cards if card.verdict == "fail"}
-        return cls(tuple(cards), (limits[HALO_DISTANCE], limits[INK_DISTANCE]), offscreen, base, post.hold)
+        return cls(
+            tuple(cards),
+            (limits[HALO_DISTANCE], limits[INK_DISTANCE]),
+            offscreen,
+            base,
+            " ".join(filter(None, (post.hold, *post.limits.values()))),
+        )
 
 
 class _Remark(Struct, frozen=True):

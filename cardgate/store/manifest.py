@@ -45,6 +45,7 @@ class StoredPost(Struct, frozen=True, omit_defaults=True):
     by_products: tuple[StoredFile, ...] = ()  # the pictures of its comparisons
     from_deck: bool = True  # else from a call to the API, so no file can say that it has ceased to exist
     hold: str = ""  # why it will not be published though it may have passed, and how to release it
+    limits: dict[str, str] = {}  # likewise, for each destination whose limits it breaks
 
     @property
     def source(self) -> str:

@@ -6,20 +6,27 @@ from typing import Any
 import msgspec
 
 from cardgate.config import CONFIG_FILE, Project, read_table
+from cardgate.config.networks import NETWORKS
 from cardgate.config.sizes import Sizes
 from cardgate.model.errors import InputError, UsageError
 from cardgate.publish.destinations.base import Destination, DestinationSettings, Searchable, Surroundings
 from cardgate.redact import Secrets
 
-KINDS = ("folder", "bucket", "command", "webhook")  # each is also the key that a table is known by
+KINDS = ("folder", "bucket", "command", "webhook", *NETWORKS)  # each is also the key that a table is known by
 
 
 def configured(project: Project) -> dict[str, Destination]:
     """Those that can be searched come first, so that the others can be told where they put the post."""
     read = {name: _read(project, name, table) for name, table in project.config.destination_tables.items()}
     secrets = secrets_of(project, [settings for _, settings in read.values()])
-    surroundings = Surroundings(project, project.located(f"{project.config.publish.ledger}.outbox"), secrets)
-    destinations = {name: kind(settings, surroundings) for name, (kind, settings) in read.items()}
+    destinations: dict[str, Destination] = {}
+    surroundings = Surroundings(
+        project, project.located(f"{project.config.publish.ledger}.outbox"), secrets, destinations
+    )
+    # A network may draw on a bucket.
+    for name in sorted(read, key=lambda name: not issubclass(read[name][0], Searchable)):
+        kind, settings = read[name]
+        destinations[name] = kind(settings, surroundings)
     places: dict[object, str] = {}
     for name, each in destinations.items():
         if isinstance(each, Searchable) and places.setdefault(each.place, name) != name:
@@ -27,7 +34,7 @@ def configured(project: Project) -> dict[str, Destination]:
                 f"{project.root / CONFIG_FILE}: destinations {places[each.place]} and {name} are the same "
                 f"{type(each).__name__.lower()}. Give each a place of its own."
             )
-    return dict(sorted(destinations.items(), key=lambda item: not isinstance(item[1], Searchable)))
+    return destinations
 
 
 def secrets_of(project: Project, settings: list[DestinationSettings]) -> Secrets:
@@ -40,7 +47,7 @@ def secrets_of(project: Project, settings: list[DestinationSettings]) -> Secrets
 def _read(project: Project, name: str, table: dict[str, Any]) -> tuple[Any, DestinationSettings]:
     """The class of a destination and its settings, with `sizes` turned into pixels."""
     config = project.root / CONFIG_FILE
-    kinds = [kind for kind in KINDS if table.get(kind)]
+    kinds = [kind for kind in KINDS if table.get(kind) and not (kind == "bucket" and table.get("instagram"))]
     if len(kinds) != 1:
         raise UsageError(
             f"{config}: [destinations.{name}] takes exactly one of {', '.join(f'`{kind}`' for kind in KINDS)}."

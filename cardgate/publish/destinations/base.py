@@ -1,10 +1,9 @@
 """What the publisher needs of every kind of destination."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
 
 from cardgate.config import Project
 from cardgate.model.settings import Seconds, Section
@@ -12,8 +11,16 @@ from cardgate.publish.payload import Payload
 from cardgate.publish.states import Delivery
 from cardgate.redact import Secrets
 
-# The one step that posts. It returns where the post is, or raises RefusedError or UnknownError.
-Send: TypeAlias = Callable[[], str]
+
+@dataclass(frozen=True)
+class Send:
+    """The one step that posts. It returns where the post is, or raises RefusedError or UnknownError."""
+
+    step: Callable[[], str]
+    receipt: str = ""  # goes in the ledger first
+
+    def __call__(self) -> str:
+        return self.step()
 
 
 class DestinationSettings(Section, frozen=True, kw_only=True):
@@ -33,6 +40,7 @@ class Surroundings:
     project: Project
     outbox: Path  # beside the ledger, for files that must outlive a killed run
     secrets: Secrets
+    others: Mapping[str, "Destination"]  # every destination, by name, once they have all been made
 
 
 class Destination(ABC):
@@ -50,6 +58,18 @@ class Destination(ABC):
 
     def rehearse(self) -> None:  # noqa: B027 (optional)
         """Raise RefusedError for whatever can be told without touching the destination."""
+
+    def account(self) -> str:
+        """Signs in, if it has accounts, and says which that is."""
+        return ""
+
+    def look_for(self, delivery: Delivery) -> str | None:
+        """By its receipt: where the post is, "" if it is certainly not there, and None if that cannot be told."""
+        return None
+
+    def keep_token(self, *, dry_run: bool) -> str:
+        """Renews its token if that is due. Gives a warning if it is about to expire all the same."""
+        return ""
 
     def is_sending(self, delivery: Delivery) -> bool:
         """Whether something that a killed run started for this post is still at work."""

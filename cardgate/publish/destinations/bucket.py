@@ -1,8 +1,10 @@
 """An S3-compatible bucket. The post exists from the moment its manifest does, and that is written last."""
 
+import base64
+import hashlib
 import importlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import PurePosixPath
@@ -61,17 +63,21 @@ class Bucket(Searchable):
         if place is None:
             taken = self._address(self._key(choices[-1], MANIFEST))
             raise RefusedError(f"{taken} already exists, and is not this post. Move it, or rename the post.")
+        addresses = self.host(place, payload.contents)
+        manifest = payload.manifest(lambda file: addresses[file.name]).encode()
+        return Send(lambda: self._reveal(self._key(place, MANIFEST), manifest))
 
-        def key(file: Attachment) -> str:
-            # With the digest in its name, an upload never replaces other content, and no cache serves an old picture.
-            name = PurePosixPath(file.name)
-            return self._key(place, f"{name.stem}-{file.sha256[:12]}{name.suffix}")
-
+    def host(self, place: str, contents: Sequence[tuple[Attachment, bytes]]) -> dict[str, str]:
+        """Uploads files, which posts nothing. Gives the address of each, by its name."""
+        addresses = {}
         with self._failing_as(RefusedError):
-            for file, data in payload.contents:
-                self._put(key(file), data, file.media_type, attempts=3)
-        manifest = payload.manifest(lambda file: self._address(key(file))).encode()
-        return lambda: self._reveal(self._key(place, MANIFEST), manifest)
+            for file, data in contents:
+                # With the digest in its name, an upload never replaces other content, and no cache serves an old one.
+                name = PurePosixPath(file.name)
+                key = self._key(place, f"{name.stem}-{file.sha256[:12]}{name.suffix}")
+                self._put(key, data, file.media_type, attempts=3)
+                addresses[file.name] = self._address(key)
+        return addresses
 
     def _reveal(self, key: str, manifest: bytes) -> str:
         # One attempt only: whatever watches the bucket would see a second write as a second post.
@@ -80,7 +86,11 @@ class Bucket(Searchable):
         return self._address(key)
 
     def _put(self, key: str, data: bytes, media_type: str, attempts: int) -> None:
-        self._client(attempts).put_object(Bucket=self.settings.bucket, Key=key, Body=data, ContentType=media_type)
+        # Object Lock demands a checksum, and this is the one kind that every compatible store takes.
+        md5 = base64.b64encode(hashlib.md5(data, usedforsecurity=False).digest()).decode()
+        self._client(attempts).put_object(
+            Bucket=self.settings.bucket, Key=key, Body=data, ContentType=media_type, ContentMD5=md5
+        )
 
     def _manifest(self, place: str) -> bytes | None:
         with self._failing_as(RefusedError):

@@ -44,7 +44,7 @@ class Command(Destination):
         for file, data in payload.contents:
             (copies / file.name).write_bytes(data)
         manifest = payload.manifest(lambda file: str(copies / file.name)).encode()
-        return lambda: self._call(copies, manifest)
+        return Send(lambda: self._call(copies, manifest))
 
     def tidy(self, *, in_doubt: bool) -> None:
         for copies in self._outbox.glob("*"):

@@ -66,7 +66,7 @@ class Folder(Searchable):
         _write(draft / MANIFEST, payload.manifest().encode())
         for folder in (draft, self._path):
             _sync(folder)
-        return lambda: self._reveal(draft, place)
+        return Send(lambda: self._reveal(draft, place))
 
     def tidy(self, *, in_doubt: bool) -> None:
         # A draft is the proof that an unknown never arrived, so it stays until that is settled.
