@@ -3,8 +3,8 @@
     python benchmarks/kill_publish.py [--runs 1000] [--seed 1] [--networks]
 
 Carousels go to a folder, a bucket, a command and a webhook, and with --networks to stand-ins for the five networks too.
-It prints its counts as JSON, and exits 1 if a post arrived
-twice or in part, a rejected one arrived, one is neither delivered nor reported as unknown, or anything was left behind.
+It prints its counts as JSON, and exits 1 if a post arrived twice or in part, a rejected one arrived, one is neither
+delivered nor reported as unknown, or anything was left behind.
 """
 
 import argparse
@@ -172,7 +172,7 @@ class Trial:
 
 def _is_whole(manifest: dict[str, Any], images: list[bytes]) -> bool:
     digests = [hashlib.sha256(image).hexdigest() for image in images]
-    return len(images) == SLIDES and digests == [file["sha256"] for file in manifest["files"]]
+    return len(images) == SLIDES and digests == [file["sha256"] for file in manifest["files"] if "slide" in file]
 
 
 def kill_one(trial: Trial, duration: float, sending_time: float, chance: random.Random) -> bool:
@@ -259,7 +259,7 @@ def main() -> int:
             )
         faults += result.pop("faults")
         counts.update(result)
-        print(f"{counts['killed']} killed, {len(faults)} faults", file=sys.stderr)
+        print(f"{counts['killed']} killed, {len(faults)} faults {faults[:3] or ''}", file=sys.stderr)
     print(json.dumps({**counts, "faults": faults}, indent=2))
     return bool(faults)
 

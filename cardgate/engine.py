@@ -161,7 +161,10 @@ def _assemble(cards: list[GatedCard], results: list[CardResult], job: Job) -> Ga
             contents[path] = document
             documents.append(Document(post, viewport, files.describe(path, document)))
     pictures = tuple(files.describe(*picture) for card in cards for picture in card.checked.pictures.items())
-    limits = limits_broken(job.project.config, [card.stored.card for card in cards])
+    limits = limits_broken(
+        job.project.config,
+        [(card.stored.card, card.stored.capture.image.bytes) for card in cards if card.stored.capture],
+    )
     stored = StoredPost(post, tuple(card.stored for card in cards), None, tuple(documents), pictures, limits=limits)
     return GatedPost(stored, results, contents)
 

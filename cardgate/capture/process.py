@@ -34,6 +34,7 @@ _SWITCHES = (
     "--no-proxy-server",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
+    "--in-process-gpu",  # one process fewer to copy each frame through
     "--no-first-run",
     "--no-startup-window",
     "--disable-background-networking",

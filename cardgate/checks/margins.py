@@ -7,11 +7,16 @@ from cardgate.checks.passages import passage
 from cardgate.checks.specimen import specimen
 from cardgate.checks.subject import Subject
 from cardgate.measure.geometry import SIDES, clearances, find_bands
-from cardgate.model.settings import Length, Threshold
+from cardgate.model.settings import Length, Limits, Threshold
 
 MARGIN = Threshold("margin", 6, Length)
 BAND_GAP = Threshold("band_gap", 30, Length)  # ink less than this far apart is one band
 RULE_THICKNESS = Threshold("rule_thickness", 1, Length)  # in a bare image, a line this thick is not lettering
+
+
+def pushed_margin(limits: Limits) -> float:
+    """A design may come close to the top or the bottom. Copy that has been pushed there looks about to fall off."""
+    return max(limits[MARGIN], 2 * min(limits[MARGIN], MARGIN.default))
 
 
 def measure(subject: Subject) -> Reading | None:
@@ -21,23 +26,27 @@ def measure(subject: Subject) -> Reading | None:
         return None
     height, width = subject.image.shape[:2]
     room = clearances(visibility.ink[members], width, height) / scale
+    needed = np.full(room.shape, limits[MARGIN], float)
+    if pushed := [each.run for each in subject.survey.contacts if each.edge]:
+        needed[np.isin(visibility.glyphs.run[members], pushed), 1::2] = pushed_margin(limits)
     findings = []
-    bands = find_bands(visibility.ink[members], limits[BAND_GAP] * scale) if room.min() < limits[MARGIN] else []
+    bands = find_bands(visibility.ink[members], limits[BAND_GAP] * scale) if (room < needed).any() else []
     for number, band in enumerate(bands, 1):
         for index, side in enumerate(SIDES):
-            gaps = room[band.members, index]
-            if gaps.min() >= limits[MARGIN]:
+            near = band.members[room[band.members, index] < needed[band.members, index]]
+            if not len(near):
                 continue
-            close = passage(subject, members[band.members[gaps < limits[MARGIN]]])
+            close, gaps = passage(subject, members[near]), room[near, index]
             fault = f"is {gaps.min():g} px from" if gaps.min() > 1 else "touches"
             cure = close.cure("Give it more room from that edge.")
             message = (
                 f"{close.quote} {fault} the {side} edge (band {number} of {len(bands)}, "
                 f"y {band.box[1]}-{band.box[3]}); "
-                f"it must keep {limits[MARGIN]:g} px clear. {cure}"
+                f"it must keep {needed[near, index].max():g} px clear. {cure}"
             )
             findings.append(close.finding(message))
-    return Reading(float(room.min()), "at least", limits[MARGIN], "px", findings)
+    tightest = (room - needed).argmin()
+    return Reading(float(room.flat[tightest]), "at least", float(needed.flat[tightest]), "px", findings)
 
 
 def spoil(subject: Subject) -> Subject:

@@ -36,8 +36,8 @@ class Audience(Struct, frozen=True):
 
         return min(sizes, key=distance)
 
-    def limits_broken(self, cards: Sequence[Card]) -> Iterator[str]:
-        """By these slides of one post."""
+    def limits_broken(self, cards: Sequence[Card], largest: int) -> Iterator[str]:
+        """By these slides of one post, whose largest image has that many bytes."""
         first, most = cards[0], self.limits.max_slides
         caption = first.captions.get(self.name, first.caption)
         for fault in self.limits.text_limits(self.name).broken_by(caption, [card.alt for card in cards]):
@@ -47,6 +47,8 @@ class Audience(Struct, frozen=True):
         if most and len(cards) > most:
             cure = "Split it, or set its `destinations`."
             yield f"It has {len(cards)} slides, and {self.name} takes at most {most}. {cure}"
+        if self.limits.max_bytes and largest > self.limits.max_bytes:
+            yield f"An image has {largest:,} bytes, and {self.name} takes {self.limits.max_bytes:,}. Make it smaller."
         if fault := self._wrong_shape(first.size):
             yield fault
 
@@ -69,11 +71,12 @@ def audiences(config: Config) -> list[Audience]:
     ]
 
 
-def limits_broken(config: Config, cards: Sequence[Card]) -> dict[str, str]:
-    """Why one post cannot go to each destination that it cannot."""
+def limits_broken(config: Config, cards: Sequence[tuple[Card, int]]) -> dict[str, str]:
+    """Why one post cannot go to each destination that it cannot. Each card comes with its image's bytes."""
     reasons = {}
     for audience in audiences(config):
-        own = [card for card in cards if audience.name in card.target.networks]
-        if own and (faults := " ".join(audience.limits_broken(own))):
+        own = [card for card, _ in cards if audience.name in card.target.networks]
+        largest = max((size for card, size in cards if card in own), default=0)
+        if own and (faults := " ".join(audience.limits_broken(own, largest))):
             reasons[audience.name] = f"{own[0].post} ({own[0].place('caption')}) cannot go to {audience.name}. {faults}"
     return reasons

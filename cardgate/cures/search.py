@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from cardgate.capture.recipe import Recipe
 from cardgate.causes import OF_LENGTH
-from cardgate.checks.margins import MARGIN
+from cardgate.checks.margins import pushed_margin
 from cardgate.cures.cutting import shortened, text_of
 from cardgate.model.cards import Page, Post
 from cardgate.model.errors import InputError
@@ -56,7 +56,7 @@ async def examine(
         for each in result.symptoms
         if each.box and each.priority != "P3"
     )
-    question = Question(faults, limits[MARGIN] * recipe.page.card.size.scale, math.ceil(100 * shrink), only)
+    question = Question(faults, pushed_margin(limits) * recipe.page.card.size.scale, math.ceil(100 * shrink), only)
     proposal = await bench.try_layouts(recipe, question)
     return Reject(recipe, proposal) if proposal.cuts or proposal.shrinking else None
 

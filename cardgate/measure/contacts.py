@@ -32,7 +32,7 @@ def meetings(
     glyphs = seen.glyphs
     present = among & seen.inked & ~seen.ghost & ((seen.fate == Fate.SHOWN) | (seen.fate >= Fate.OVERLAP))
     found = []
-    for contact in contacts:
+    for contact in (each for each in contacts if not each.edge):
         own = np.flatnonzero(present & (glyphs.run == contact.run))
         if contact.other_run is not None:
             others = np.flatnonzero(present & (glyphs.run == contact.other_run))

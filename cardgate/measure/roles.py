@@ -9,7 +9,9 @@ from cardgate.measure.edges import Edges
 from cardgate.measure.glyphs import Glyphs
 from cardgate.measure.pixels import Indexes, Mask, Numbers
 
-_EASED = 1.55  # to 1: labels, and any text that its hue sets off
+_STRAY = 1.75  # to 1: a few letters, on a bright patch of a photo, among many that are clear
+_FEW = 0.1
+_EASED = 1.55  # labels, and any text that its hue sets off
 _FADED = 1.3  # labels that were made see-through
 _COUNTER = 1.15  # "2 / 6", which nobody needs
 
@@ -22,11 +24,12 @@ _COUNTS = re.compile(r"(?:\d\d? ?)?/ ?\d\d? ?")
 
 def needed_contrast(glyphs: Glyphs, owner: Indexes, edges: Edges, weak: Mask, main: float) -> Numbers:
     """`main` is what main copy needs, and `weak` the glyphs that have less."""
+    stray = (np.bincount(glyphs.run, weak) < _FEW * np.bincount(glyphs.run))[glyphs.run]
     label = _is_label(glyphs, ~weak)
     faded = label & glyphs.where(lambda run: run.alpha <= _SEE_THROUGH)
     counter = label & glyphs.where(lambda run: _COUNTS.fullmatch(run.text))
     eased = label | _is_vivid(glyphs, owner, edges, weak)
-    return np.select([counter & faded, faded, eased], [_COUNTER, _FADED, _EASED], main).clip(max=main)
+    return np.select([counter & faded, faded, eased, stray], [_COUNTER, _FADED, _EASED, _STRAY], main).clip(max=main)
 
 
 def _is_label(glyphs: Glyphs, legible: Mask) -> Mask:

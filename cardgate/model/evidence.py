@@ -115,6 +115,7 @@ class Contact(_Observed, frozen=True):
 
     run: int
     by_panel: bool = False  # it is the panel around the run that has grown over a picture
+    edge: bool = False  # it has been pushed toward the top or the bottom of the card
     other_run: int | None = None
     element: str = ""
     box: Box = (0, 0, 0, 0)

@@ -148,3 +148,16 @@ def test_the_presets_know_their_networks_limits(cardgate, write):
     assert {tuple(each["check"] for each in card["results"] if each["outcome"] != "pass") for card in cards} == {
         ("platform",)
     }
+
+
+def test_slides_shape_and_bytes_are_limits_too(project):
+    site, _ = project
+    with (site.root / "cardgate.toml").open("a") as config:
+        config.write("[presets.bluesky]\nmax_bytes = 100")
+    site.post("tall", *"ABCDE", size="300x500")
+    notes = json.loads(site.run("render", "--format", "json", code=1)[0])["notes"]
+    assert [note.partition("cannot go to ")[2].split()[:3] for note in notes] == [
+        ["insta.", "At", "300x500"],
+        ["sky.", "An", "image"],
+        ["toot.", "It", "has"],
+    ]

@@ -135,6 +135,11 @@ BROKEN = {
         "desk",
         page(f"<h1>{LONG}</h1><p class=a style='top:150px;font-size:44px'>By the desk</p>"),
     ),
+    "pushed-to-the-edge": (
+        "margins",
+        "12 px",
+        page(f"<p style='line-height:82px'>{LONG} {LONG[:60]}</p><p style='line-height:24px'>END</p>"),
+    ),
     "pale-title": ("contrast", "needs 2:1", page(TITLE, "h1{color:#ccc}")),
     "pale-label": ("contrast", "needs 1.55:1", page(TITLE + "<p style='color:#ddd;font-size:20px'>@example</p>")),
     "caption": ("caption", "#N/A", page(TITLE, head='<meta name="card-caption" content="Now #N/A off">')),
@@ -341,6 +346,7 @@ GOOD = {
         "<h1 id=t>{{</h1><script>let n=0;const i=setInterval(()=>{t.textContent=++n<20?'{{ '+n:'Typed out';n<20||clearInterval(i)},180)</script>"
     ),
     "muted-label": page(TITLE + "<p style='color:#c6c6c6;font-size:20px'>@example</p><p style='opacity:.12'>2 / 6</p>"),
+    "placed-near-the-edge": page(f"<p>{LONG}</p><p class=a style='top:368px;line-height:24px'>END</p>"),
     "vivid": page(TITLE, "h1{color:#0cf}"),
     "on-a-picture": page(
         "<img class=a src=assets/photo.jpg width=540 style='left:30px;top:20px'>"

@@ -4,6 +4,7 @@ const SHORT_COPY = 10; // characters
 const LEADING = 0.08; // of a line's box, above and below, holds no ink
 const THIN = 8; // px: a box no thicker is a rule
 const LOGO = 0.06; // of the card's area, at most
+const EDGE = 30; // px at the top and the bottom, which copy can be pushed into
 const BACKDROP = 0.8; // of the card's area
 
 function isSolid(element, style, context, panel) {
@@ -57,7 +58,7 @@ function withShortCopy(texts, fields, work) {
 
 function accidentalContacts(texts, found, [width, height]) {
   const solidBoxes = ({ element, context }) => [boxIn(context.view, element.getBoundingClientRect())];
-  const measure = (thing) => (thing.run ? inkBoxes(thing) : solidBoxes(thing));
+  const measure = (thing) => thing.edge ?? (thing.run ? inkBoxes(thing) : solidBoxes(thing));
   // A paragraph meets what is placed between its lines, too.
   const within = (boxes, one, other) => (other.run?.floating && !one.run?.floating ? [around(boxes.get(one))] : boxes.get(one));
   const meet = (boxes, one, other) =>
@@ -72,6 +73,11 @@ function accidentalContacts(texts, found, [width, height]) {
     const panel = found.solids.find(({ element }) => element === logo.under);
     if (panel && texts.some(({ element }) => panel.element.contains(element))) contacts.push([panel, logo]);
   }
+  const edges = [-EDGE, height - EDGE].map((top) => ({ edge: [[0, top, width, top + 2 * EDGE]] }));
+  for (const edge of edges) {
+    now.set(edge, edge.edge);
+    contacts.push(...texts.filter((text) => meet(now, text, edge)).map((text) => [text, edge]));
+  }
   if (!contacts.length) return [];
   const accidents = withShortCopy(texts, found.fields, () => {
     const short = new Map([...new Set(contacts.flat())].map((thing) => [thing, measure(thing)]));
@@ -80,6 +86,6 @@ function accidentalContacts(texts, found, [width, height]) {
   return accidents.map(([text, other]) => ({
     run: texts.findIndex((each) => (text.run ? each === text : text.element.contains(each.element))),
     by_panel: !text.run,
-    ...(other.run ? { other_run: texts.indexOf(other) } : { element: nameOf(other.element), box: now.get(other)[0] }),
+    ...(other.edge ? { edge: true } : other.run ? { other_run: texts.indexOf(other) } : { element: nameOf(other.element), box: now.get(other)[0] }),
   }));
 }
