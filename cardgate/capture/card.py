@@ -18,8 +18,10 @@ from cardgate.capture.steps import perform
 from cardgate.capture.tab import Tab
 from cardgate.model.cards import Size
 from cardgate.model.errors import InputError
-from cardgate.model.evidence import EVIDENCE_VERSION, Environment, Evidence, Observation, StepOutcome
+from cardgate.model.evidence import EVIDENCE_VERSION, Environment, Evidence, Lettering, Observation, StepOutcome
+from cardgate.model.text import letters
 from cardgate.model.trials import Proposal, Question
+from cardgate.redact import REDACTED
 from cardgate.store.files import sha256
 
 _Region: TypeAlias = tuple[float, float, int, int]
@@ -59,6 +61,8 @@ async def _capture(tab: Tab, recipe: Recipe, assets: Assets, environment: Enviro
     stencil = await tab.screenshot(region)
 
     survey = finished_survey(seen, tab.refused)
+    if typed := [step.text for step in page.steps if step.text]:  # any of it may be a secret
+        survey = replace(survey, lettering=[_unless_typed(each, typed) for each in survey.lettering])
     if region:
         survey = replace(survey, viewport=region[2:])
     if needs_encoding(image, page.card.target):
@@ -79,6 +83,13 @@ async def try_layouts(tab: Tab, recipe: Recipe, assets: Assets, question: Questi
     frame = {"origin": region[:2] if region else (0, 0), "scale": size.scale, "frame": size.pixels}
     answer = await tab.call("tryLayouts", allow=recipe.allow, **frame, **msgspec.structs.asdict(question))
     return msgspec.json.decode(answer, type=Proposal)
+
+
+def _unless_typed(lettering: Lettering, typed: list[str]) -> Lettering:
+    """A page may regroup what was typed, as it does a card number."""
+    own = letters(lettering.text)
+    echoes = any(letters(text) in own or own in letters(text) for text in typed)
+    return replace(lettering, text=REDACTED, missing="") if echoes else lettering
 
 
 async def _laid_out(tab: Tab, recipe: Recipe, assets: Assets) -> tuple[Size, _Region | None, Json, _Steps]:

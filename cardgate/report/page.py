@@ -56,6 +56,7 @@ class _Remark(Struct, frozen=True):
     field: str
     box: Box | None
     consequences: list[str]
+    victims: list[Box]  # where those are
 
 
 class _Row(Struct, frozen=True):
@@ -134,8 +135,11 @@ def page_data(posts: Iterable[ShownPost], notes: tuple[str, ...] = ()) -> PageDa
 def _remark(card: CardResult, finding: Finding) -> _Remark:
     place, sentence = place_of(card, finding), finding.sentence or finding.message
     consequences = [each.sentence or each.message for each in finding.consequences]
+    victims = [each.box for each in finding.consequences if each.box]
     advice = finding.priority == "P3"
-    return _Remark(finding.check, title(finding), advice, place, sentence, finding.field, finding.box, consequences)
+    return _Remark(
+        finding.check, title(finding), advice, place, sentence, finding.field, finding.box, consequences, victims
+    )
 
 
 def _page(last_scripts: tuple[str, ...], connect: str, data: bytes) -> bytes:

@@ -56,7 +56,7 @@ def test_nothing_leaks_from_one_card_into_the_next(cardgate, write):
       const seen = window.left || localStorage.left || sessionStorage.left || window.name || document.cookie;
       t.textContent = seen ? "undefined" : "Clean slate";
       window.left = localStorage.left = sessionStorage.left = window.name = document.cookie = "x=1";
-      setTimeout(() => (document.body.innerHTML = ""), 2600)</script>"""
+      setTimeout(() => (document.body.innerHTML = ""), 31000)</script>"""
     for number in range(8):
         write(f"cards/{number}.html", numbered(page(script if number % 4 else TITLE), number))
     assert cardgate("render", "--jobs", "1").code == 0
@@ -127,7 +127,7 @@ def test_with_its_host_down_a_stylesheet_comes_from_the_cache_but_a_picture_is_i
     write("cardgate.toml", f'[assets]\nhosts = ["{host}"]')
     link = f"<link rel=stylesheet href='http://{host}/latest'>"
     write("cards/photo.html", page(TITLE + link))
-    write("cards/plain.html", page(f"{TITLE}{link}<style>body{{background:#111}}</style>"))
+    write("cards/plain.html", page(f"{TITLE}{link}", "body{background:#111!important}"))
     assert cardgate("render").code == 0
     assert "/v2/b.jpg" in asked
     asked.append("down")

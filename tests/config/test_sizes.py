@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from cardgate.config import Project
 from cardgate.model.cards import Page, Post, Size, Slide, Target
@@ -57,8 +58,14 @@ def test_a_bad_size_is_refused(tmp_path: Path, html: str, sizes: list[str], word
 
 def test_presets_of_one_size_share_a_card_with_the_stricter_limits(tmp_path: Path) -> None:
     first, _ = pages(tmp_path, OWN, "instagram", "1080x1350", "linkedin-carousel", "bluesky", slides=2)
-    assert first.card.target == Target(
-        "instagram, linkedin-carousel, bluesky", "jpeg", True, 2_000_000, 0.8, 1.91, 4, 2200, (0, 34, 0, 34)
+    target = first.card.target
+    assert [(each.name, each.caption) for each in target.texts] == [
+        ("instagram", 2200),
+        ("linkedin-carousel", 3000),
+        ("bluesky", 300),
+    ]
+    assert replace(target, texts=()) == Target(
+        "instagram, linkedin-carousel, bluesky", "jpeg", True, 2_000_000, 0.8, 1.91, 4, None, (0, 34, 0, 34)
     )
 
 

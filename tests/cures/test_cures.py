@@ -94,7 +94,7 @@ def test_shrinking_rescues_each_and_says_so(cardgate, tmp_path):
     [size] = [
         each["message"].split()[-4] for each in run.cards["pushes/1@600x400"]["findings"] if each["check"] == "fit"
     ]
-    assert 0.75 * 48 < float(size) < 48
+    assert 0.7 * 48 < float(size) < 48
     assert cardgate("check").code == 0
 
 

@@ -38,8 +38,8 @@ def test_only_what_changed_is_captured_again(cardgate, write, tmp_path, launches
     before = stamps(tmp_path)
     assert (cardgate("render", "--format", "json").stdout, launches()) == (first.stdout, 1)
 
-    write("cardgate.toml", 'browser = "./browser"\n[gate]\nmargin = 60')
-    assert (cardgate("render").code, launches()) == (1, 1)
+    write("cardgate.toml", 'browser = "./browser"\n[gate]\nmargin = 30')
+    assert ('"threshold":30' in cardgate("render", "--format", "json").stdout, launches()) == (True, 1)
 
     write("cards/assets/logo.jpg", picture("navy"))
     cardgate("render")

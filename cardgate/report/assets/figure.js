@@ -111,7 +111,7 @@ function wholeFigure(card, layers) {
   const frame = [0, 0, ...card.pixels];
   const longest = Math.max(...card.pixels);
   const reach = grown(frame, MOST_OUTSIDE * longest);
-  const near = faultsOf(card).map(({ box }) => box && intersection(box, reach)).filter(Boolean);
+  const near = faultsOf(card).flatMap(({ box, victims }) => [box, ...victims]).map((box) => box && intersection(box, reach)).filter(Boolean);
   const view = grown(union([frame, ...near]), longest / 90);
   return figure(card, view, layers, { "aria-label": card.alt || `The card ${card.id}` });
 }
