@@ -1,6 +1,8 @@
 """A project as it stands at one moment."""
 
 import functools
+import os
+from pathlib import Path
 
 from cardgate.capture.assets import Assets
 from cardgate.capture.machine import Machine, find_machine
@@ -27,6 +29,10 @@ class Job:
         self.renderer = Renderer(project, size=size, selector=selector)
         self.assets = Assets(project)
         self.cache = Cache(project.located(settings.folder), settings.megabytes, read_only=not write_cache)
+        # What holds for the whole machine is kept for all of its projects, where there is a home to keep it in.
+        home = os.environ.get("XDG_CACHE_HOME") or (os.environ.get("HOME") and f"{os.environ['HOME']}/.cache")
+        shared = home and settings.megabytes and os.access(Path(home).parent, os.W_OK)
+        self.machine_cache = Cache(Path(f"{home}/cardgate"), 1, read_only=not write_cache) if shared else self.cache
         self.checker = Checker(project, self.cache, trust_cache=trust_verdicts)
 
     @functools.cached_property

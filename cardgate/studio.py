@@ -95,7 +95,7 @@ class Studio:
         key = Cache.key(job.machine.state, "canary")
 
         async def trial() -> tuple[str, ...] | UnverifiedError:
-            if (blind := job.cache.get(key, tuple[str, ...])) is not None:
+            if (blind := job.machine_cache.get(key, tuple[str, ...])) is not None:
                 return blind
             try:
                 evidence = await self.pool.run(
@@ -104,7 +104,7 @@ class Studio:
             except UnverifiedError as error:
                 del self._canaries[key]
                 return error
-            job.cache.put(key, blind := await self.in_thread(canary.blind_checks, evidence))
+            job.machine_cache.put(key, blind := await self.in_thread(canary.blind_checks, evidence))
             return blind
 
         if key not in self._canaries:
