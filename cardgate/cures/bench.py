@@ -10,6 +10,7 @@ from cardgate.capture.recipe import Recipe
 from cardgate.cures import search
 from cardgate.job import Job
 from cardgate.model.cards import Post
+from cardgate.model.errors import InputError
 from cardgate.model.results import CardResult
 from cardgate.model.trials import Proposal, ProvenCut, Question, Remedy
 from cardgate.studio import GatedCard, Studio
@@ -22,10 +23,9 @@ class Bench:
 
     def recipe(self, post: Post, like: Recipe) -> Recipe:
         card = like.page.card
-        pages = self.job.renderer.pages(post)
-        page = next(
-            each for each in pages if each.card.size == card.size and (like.splits or each.card.number == card.number)
-        )
+        pages = self.job.renderer.pages(post, min(card.number, len(post.slides)))
+        if not (page := next((each for each in pages if each.card.size == card.size), None)):
+            raise InputError("with other words, the template states another size.")
         recipe = Recipe.of(page, self._config, describe=like.describe)
         return recipe.for_match(card.number, card.count) if like.match else recipe
 

@@ -118,5 +118,9 @@ def _crossing_lines(seen: GlyphVisibility, among: Mask) -> list[Meeting]:
     em = glyphs.em[[members[0] for members in lines]]
     boxes = np.array(bodies).astype(int)
     block = glyphs.numbers(lambda run: run.block)[[members[0] for members in lines]]
-    crossing = np.triu(_depths(boxes, boxes) > np.maximum(_BODY * np.minimum(em[:, None], em), 1), 1)
-    return [Meeting(lines[one], lines[other]) for one, other in np.argwhere(crossing & (block[:, None] != block))]
+    found = []
+    for one, members in enumerate(lines):
+        least = np.maximum(_BODY * np.minimum(em[one], em[:one]), 1)
+        crossing = (_depths(boxes[one : one + 1], boxes[:one])[0] > least) & (block[:one] != block[one])
+        found += [Meeting(lines[other], members) for other in np.flatnonzero(crossing)]
+    return found

@@ -28,8 +28,8 @@ class Renderer:
         self._resolve = functools.cache(Sizes(project.config).resolve)
         self._last_size: dict[str, Size] = {}
 
-    def pages(self, post: Post) -> list[Page]:
-        """Size by size, slides in order. Raises InputError."""
+    def pages(self, post: Post, only: int | None = None) -> list[Page]:
+        """Size by size, slides in order, or only the slide of that number. Raises InputError."""
         if not post.slides:
             raise InputError(f"{place_of(post)}: there are no slides. Add at least one.")
         with _placed(post):
@@ -56,6 +56,8 @@ class Renderer:
         pages: list[Page] = []
         for size, (target, sized) in targets.items():
             for number, slide in enumerate(post.slides, 1):
+                if only not in (None, number):
+                    continue
                 filled = first if (number, size) == (1, guess) else self._fill(post, number, size)
                 card = Card(
                     post=post.id,
@@ -73,7 +75,8 @@ class Renderer:
                     frame=slide.frame,
                     baseline=post.baseline,
                     reference=self._reference(post, slide),
-                    notes=filled.notes + (self._unused(post, number) if len(pages) < len(post.slides) else ()),
+                    notes=filled.notes
+                    + (self._unused(post, number) if len(pages) < len(post.slides) and not only else ()),
                     sheet=slide.sheet,
                     places=slide.places,
                     captions=post.captions,

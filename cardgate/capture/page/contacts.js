@@ -37,6 +37,18 @@ const inkBoxes = (text) => lineBoxes(text).map(([left, top, right, bottom]) => [
 
 const around = (boxes) => [0, 1, 2, 3].map((side) => (side < 2 ? Math.min : Math.max)(...boxes.map((box) => box[side])));
 
+// The pairs whose bounds meet. Going down the page, each is compared only with those that have not yet ended.
+function neighbours(things, boxes) {
+  const pairs = [];
+  let open = [];
+  for (const next of things.map((thing) => ({ thing, box: around(boxes.get(thing)) })).sort((a, b) => a.box[1] - b.box[1])) {
+    open = open.filter(({ box }) => box[3] > next.box[1]);
+    for (const { thing, box } of open) if (sharedArea(box, next.box)) pairs.push([thing, next.thing]);
+    open.push(next);
+  }
+  return pairs;
+}
+
 // Where fields are known, the template's own words are part of the design.
 function withShortCopy(texts, fields, work) {
   const kept = new Map();
@@ -65,10 +77,10 @@ function accidentalContacts(texts, found, [width, height]) {
     within(boxes, one, other).some((a) => (other.run ? within(boxes, other, one) : boxes.get(other)).some((b) => sharedArea(a, b)));
   const now = new Map([...texts, ...found.solids].map((thing) => [thing, measure(thing)]));
   const solids = found.solids.filter((solid) => sharedArea(now.get(solid)[0], [0, 0, width, height]) < BACKDROP * width * height);
-  const contacts = texts.flatMap((text, index) => [
-    ...texts.slice(0, index).filter((other) => other.run.block !== text.run.block && meet(now, text, other)),
-    ...solids.filter((solid) => meet(now, text, solid) && !solid.element.contains(text.element) && !text.element.contains(solid.element)),
-  ].map((other) => [text, other]));
+  const isApart = (text, other) => (other.run ? other.run.block !== text.run.block : !other.element.contains(text.element) && !text.element.contains(other.element));
+  const contacts = neighbours([...texts, ...solids], now)
+    .map((pair) => (pair[0].run ? pair : pair.reverse()))
+    .filter(([text, other]) => text.run && isApart(text, other) && meet(now, text, other));
   for (const logo of solids.filter(({ under }) => under)) {
     const panel = found.solids.find(({ element }) => element === logo.under);
     if (panel && texts.some(({ element }) => panel.element.contains(element))) contacts.push([panel, logo]);

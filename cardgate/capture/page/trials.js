@@ -1,6 +1,7 @@
 // Tries a rejected card with shorter copy, and with smaller type, to find where the gate should look for a cure.
 
 const SHORTEST_COPY = 3;
+const MOST_TEXTS = 300; // every trial compares each with each
 const MOST_COPIES = 20;
 const WORTH_KEEPING = 0.3; // of one text; rather than leave it less, several give up a share each
 const BERTHS = [0, 0.15, 0.4]; // em; the gate sees ink, and may fault a line whose box seems just to fit
@@ -98,6 +99,7 @@ function planShrinking(guilty, copies, found, { fits, mayFit }, least) {
 function tryLayouts({ origin: [x, y], scale, allow, frame, margin, faults, only, least }) {
   notes.scale = scale;
   const found = walkCard({ x: -x * scale, y: -y * scale, scale }, allow);
+  if (found.texts.length > MOST_TEXTS) return "{}";
   const copies = copiesIn(found).filter(({ field }) => !only || field === only);
   const boxes = new Map(copies.map((copy) => [copy, around(copy.pieces.flatMap(({ text }) => lineBoxes(text)))]));
   const gauge = strainGauge(found, frame, margin, faults);
