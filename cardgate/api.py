@@ -148,9 +148,9 @@ def render(
     selector: str = "",
     jobs: int | None = None,
 ) -> Report:
-    """Render and gate decks, HTML files or folders. By default, the project's `cards/` into its `out/`."""
+    """Render and gate files, folders or the addresses of decks. By default, the project's decks into its `out/`."""
     found = Project.find(Path(project))
-    return run.render(found, [Path(path) for path in paths], run.RunOptions(found.out(out), jobs, size, selector))[0]
+    return run.render(found, paths, run.RunOptions(found.out(out), jobs, size, selector))[0]
 
 
 def render_html(html: str, *, project: Location = ".", **options: Unpack[PageOptions]) -> Report:

@@ -6,13 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from cardgate.capture.recipe import Recipe
-from cardgate.config import Project
+from cardgate.config import Named, Project
 from cardgate.cures import samples, search
 from cardgate.cures.bench import Bench
 from cardgate.engine import Engine
@@ -68,7 +67,7 @@ class _Slide:
         return _Slide(reworded(self.post, self.stored.card.number, words), self.stored, False)
 
 
-def measure(project: Project, paths: list[Path] | None, *, size: str = "", jobs: int | None = None) -> Capacities:
+def measure(project: Project, paths: Named, *, size: str = "", jobs: int | None = None) -> Capacities:
     job, notes = Job(project, size=size), []
     posts = {post.id: post for post in load_posts(project, paths, job.renderer)}
     groups: dict[tuple[str, Size], list[_Slide]] = defaultdict(list)

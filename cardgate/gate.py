@@ -32,6 +32,7 @@ from cardgate.model.errors import UnverifiedError
 from cardgate.model.evidence import Evidence
 from cardgate.model.results import (
     SCHEMA_VERSION,
+    Allowance,
     Bound,
     CardResult,
     CheckResult,
@@ -91,7 +92,10 @@ def check_card(subject: Subject, image_bytes: int) -> CheckedCard:
     result = replace(
         result,
         findings=(*result.findings, *(Finding("input", "P3", note) for note in card.notes)),
-        allowances=tuple(subject.survey.allowances),
+        allowances=(
+            *subject.survey.allowances,
+            *(Allowance(check, field, "post") for field, checks in card.allow.items() for check in checks),
+        ),
         layout=_layout(subject),
     )
     return CheckedCard(result, replace(subject.summary, bytes=image_bytes), limits, sign_off, problem)
@@ -213,7 +217,10 @@ def rejected(name: str, stage: str, messages: Sequence[str]) -> CardResult:
 
 
 def bad_input(post: BadPost) -> CardResult:
-    return replace(rejected(post.id, "input", [post.message]), source=post.source, date=post.date)
+    result = (
+        unreadable(post.id, post.message) if post.unreachable else rejected(post.id, "input", post.message.split("\n"))
+    )
+    return replace(result, source=post.source, date=post.date)
 
 
 def _control(check: Check[S], subject: S) -> Verdict:

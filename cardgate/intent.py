@@ -6,13 +6,13 @@ Such a field is never on the card, so the gate cannot see it. Ignored, it would 
 import datetime
 import functools
 import re
-from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from cardgate import decks
-from cardgate.config import Project
+from cardgate.checks.registry import ALLOWABLE, not_allowable
+from cardgate.config import Named, Project
 from cardgate.decks.drafts import column_name
 from cardgate.model.cards import BadPost, Post, rewritten
 from cardgate.model.dates import date_readings, read_time
@@ -52,6 +52,7 @@ _NAMES_A_TIME = re.compile(
 # A key that was indented too far, and became a line of the text above it.
 _SWALLOWED = re.compile(r"\n[ \t]*(date|time|status|approved|Date(?=: *\d{4}-)):[ \t]*(\S.*)")
 _ROUTING = re.compile(r"(?:card-)?(?:destinations(?:\[\d+\])?|captions?\..+)", re.IGNORECASE)
+_ALLOWANCE = re.compile(r"allow(?:\.(.+?))?(?:\[\d+\])?")
 _PAGE_SETTINGS = {
     f"card-{name}"
     for name in ("post", "date", "caption", "baseline", "alt", "reference", "size", "scale", "selector", "footer")
@@ -65,7 +66,7 @@ class _Unprinted(Struct, frozen=True):
     slide: int
 
 
-def load_posts(project: Project, paths: list[Path] | None, renderer: Renderer) -> list[Post | BadPost]:
+def load_posts(project: Project, paths: Named, renderer: Renderer) -> list[Post | BadPost]:
     reader = _IntentReader(project, renderer)
     return [
         reader.read(post) if isinstance(post, Post) else post for post in decks.load(project.sources(paths), project)
@@ -90,6 +91,8 @@ class _IntentReader:
             _refuse_swallowed_keys(post)
             routing = [each for each in fields if _ROUTING.fullmatch(each.name)]
             post, fields = self._routed(post, routing), [each for each in fields if each not in routing]
+            allowances = [each for each in fields if _ALLOWANCE.fullmatch(each.name)]
+            post, fields = _allowed(post, allowances), [each for each in fields if each not in allowances]
             times = [each for each in fields if each.words == "time"]
             approvals = [each for each in fields if _is_among(each, self._approvals | self._drafts)]
             post = replace(post, time=_time(post, [each for each in times if each.value]))
@@ -98,7 +101,9 @@ class _IntentReader:
                     _refuse_misnamed(post, field)
         except InputError as error:
             return BadPost(post.id, post.source, str(error), post.date)
-        understood = tuple(dict.fromkeys(re.split(r"[.\[]", each.name)[0] for each in (*times, *approvals, *routing)))
+        understood = tuple(
+            dict.fromkeys(re.split(r"[.\[]", each.name)[0] for each in (*times, *approvals, *routing, *allowances))
+        )
         return replace(post, draft=self._unapproved(post, approvals) or post.draft, understood=understood)
 
     def _routed(self, post: Post, cells: list[_Unprinted]) -> Post:
@@ -161,6 +166,24 @@ class _IntentReader:
                     otherwise = "or rename it if it means something else"
                     return f"{_about(post, cell)} {says}. {cure} when the post may go, {otherwise}."
         return ""
+
+
+def _allowed(post: Post, cells: list[_Unprinted]) -> Post:
+    """`allow.title` names the checks that one slide's title is excused from. Nothing excuses a whole card."""
+    slides = list(post.slides)
+    for cell in (each for each in cells if each.value):
+        field = re.sub(r"\[\d+\]$", "", cell.name).partition(".")[2]
+        checks = tuple(re.findall(r"[^\s,;]+", cell.value.lower()))
+        if not field:
+            if set(checks) <= {*ALLOWABLE}:
+                cure = f"Name the field too: `allow: {{title: {checks[0]}}}`, or in a sheet a column `allow.title`."
+                raise InputError(f"{_about(post, cell)} does not say which words are excused. {cure}")
+            continue
+        if unknown := next((check for check in checks if check not in ALLOWABLE), None):
+            raise InputError(f"{_about(post, cell)} {not_allowable(unknown)}")
+        slide = slides[cell.slide - 1]
+        slides[cell.slide - 1] = replace(slide, allow=slide.allow | {field: (*slide.allow.get(field, ()), *checks)})
+    return replace(post, slides=tuple(slides))
 
 
 def _time(post: Post, cells: list[_Unprinted]) -> datetime.time | None:

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from cardgate import decks, gate
 from cardgate.checker import Checker
-from cardgate.config import Project
+from cardgate.config import Named, Project, is_address
+from cardgate.decks import remote
 from cardgate.engine import Engine, GatedPost
 from cardgate.intent import load_posts
 from cardgate.job import Job
@@ -43,7 +44,7 @@ class RunOptions(Struct, frozen=True):
 
 
 def render(
-    project: Project, paths: list[Path] | None, options: RunOptions, until: str = "", progress: Progress | None = None
+    project: Project, paths: Named, options: RunOptions, until: str = "", progress: Progress | None = None
 ) -> tuple[Report, bool]:
     """The `render` command: a report on the posts that it was asked for, and whether one is past a network's limit."""
     job = options.job(project)
@@ -140,6 +141,10 @@ class Batch:
         found = decks.load([path for path in paths if path.is_file()], project)
         ids = {post.id for post in found}
         unreadable = {post.source for post in found if isinstance(post, BadPost) and post.whole_file}
+        # Only a run that has fetched a deck knows what has left it.
+        fetched = {post.source for post in self._known if not (isinstance(post, BadPost) and post.whole_file)}
+        addresses = filter(is_address, project.config.decks)
+        unreadable |= {remote.described(each, project).name for each in addresses} - fetched
 
         def exists(post: StoredPost) -> bool:
             if post.bad and post.bad.whole_file:

@@ -59,7 +59,9 @@ def test_the_tables_of_defaults_are_current():
 
     assert defaults("`[gate]` | Default") == msgspec.to_builtins(Gate())
     assert defaults("Top-level key") == {
-        key: value for key, value in msgspec.to_builtins(Config()).items() if not isinstance(value, dict)
+        key: value
+        for key, value in msgspec.json.decode(msgspec.json.encode(Config())).items()
+        if not isinstance(value, dict)
     }
 
 

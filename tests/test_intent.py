@@ -54,3 +54,19 @@ def test_a_status_that_is_only_tested_must_still_say_yes(read):
 )
 def test_an_unclear_time_fails_its_post(read, deck, words):
     assert words in read(f"title: Hello\n{deck}").message
+
+
+def test_a_post_can_excuse_one_field_and_the_finding_says_how(cardgate, write):
+    write(
+        "cards/a.csv",
+        "post,template,size,title,text,allow.title\na,carousel,600x400,undefined,,\nb,carousel,600x400,undefined,,leftovers\n"
+        "c,carousel,600x400,undefined,#N/A,leftovers\nd,carousel,600x400,undefined,,leftover\n",
+    )
+    plain, excused, other, misspelt = cardgate("render", "--format", "json").cards.values()
+    assert "write leftovers in a column `allow.title`" in plain["findings"][0]["message"]
+    assert (excused["verdict"], excused["allowances"]) == (
+        "pass",
+        [{"check": "leftovers", "selector": "title", "declared": "post"}],
+    )
+    assert [each["field"] for each in other["findings"] if each["priority"] != "P3"] == ["text"]
+    assert 'Did you mean "leftovers"' in misspelt["findings"][0]["message"]

@@ -30,7 +30,7 @@ class Baselines:
 
     def needs_styles(self, card: Card) -> bool:
         """Whether the card's survey must describe every element."""
-        asked = self._config.brand.is_set or card.baseline or card.reference
+        asked = self._config.brand.has_palette or card.baseline or card.reference
         return bool(asked or _tried(self._names, "cards", card))
 
     def standards_for(self, card: Card) -> Standards:
@@ -91,7 +91,7 @@ class Baselines:
         brand = self._config.brand
         return (
             self._palette(brand.tokens, self._read(brand.tokens, read) if brand.tokens else None)
-            if brand.is_set
+            if brand.has_palette
             else None
         )
 

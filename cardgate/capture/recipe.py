@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cardgate.config import Allow, Config
-from cardgate.model.cards import Page
+from cardgate.model.cards import Page, Slide
 from cardgate.model.trials import Shrinking
 
 # Errs on the side of "scripted", which only costs a fresh document.
@@ -46,6 +46,9 @@ class Recipe(Struct, frozen=True):
 
     def for_match(self, number: int, count: int) -> "Recipe":
         card = replace(self.page.card, number=number, count=count)
+        if slides := self.page.slides:  # a template that adds a cover of its own leaves no way to pair them
+            slide = slides[number - 1] if len(slides) == count else Slide(row=card.row)
+            card = replace(card, alt=slide.alt, row=slide.row)
         return replace(self, page=replace(self.page, card=card), match=number - 1)
 
 

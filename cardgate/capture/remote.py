@@ -59,7 +59,9 @@ _HEADERS = {
     "Accept-Encoding": "identity",
 }
 _FONT_SIGNATURES = (b"wOF2", b"wOFF", b"OTTO", b"ttcf", b"true", b"\0\1\0\0")
-_IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|....ftyp|BM|\0\0[\1\2]\0|\xff\x0a|....JXL ", re.DOTALL)
+_IMAGE = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|....ftyp|II\*\0|MM\0\*|BM|\0\0[\1\2]\0|\xff\x0a|....JXL ", re.DOTALL
+)
 _WEB_PAGE = re.compile(rb"<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
 
 

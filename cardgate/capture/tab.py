@@ -31,6 +31,7 @@ _SCRIPTS = (
     "fields",
     "tree",
     "fit",
+    "crop",
     "settle",
     "select",
     "context",

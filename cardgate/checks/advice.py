@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from cardgate.model.text import count_right_to_left
 
 MIN_PHONE_TEXT = Threshold("min_phone_text", 6, Length)  # font size with the card 390 px wide
 
+_LEAST_KEPT = 0.66
 _FIRST_PICTOGRAPH = "\U0001f300"
 _HAN = re.compile("[\u4e00-\u9fff]")
 
@@ -42,6 +44,25 @@ def _small_text(subject: Subject) -> Iterator[Finding]:
         cure = f"Raise it from {em:.0f} px to {np.ceil(em * least / size):.0f} px."
         message = f"{passage.quote} is {size:.1f} px on a phone. {cure}"
         yield passage.finding(message, "P3")
+
+
+def _heavy_crop(subject: Subject) -> Iterator[Finding]:
+    """A template's own picture was seen by whoever cropped it. One from the data was not."""
+    for picture in subject.survey.pictures:
+        named = (field for field, text in subject.card.addresses.items() if _names(text, picture.url))
+        if picture.kept < _LEAST_KEPT and "crop" not in picture.allow and (field := next(named, "")):
+            message = (
+                f"{1 - picture.kept:.0%} of the picture {picture.url} is cropped away. See that what matters is left, "
+                "or use a picture that has the shape of its place."
+            )
+            if not subject.card.allows(field, "crop"):
+                yield Finding("", "P3", message, picture.url, picture.box, field, picture.element)
+
+
+def _names(typed: str, url: str) -> bool:
+    """Data may be the whole of an address, or the name that a template puts a folder and a suffix around."""
+    name = unquote(typed.partition("?")[0].rpartition("/")[2])
+    return bool(name) and name in unquote(url.partition("?")[0].rpartition("/")[2])
 
 
 def _fonts(subject: Subject) -> Iterator[Finding]:
@@ -102,6 +123,7 @@ def _safe_zone(subject: Subject) -> Iterator[Finding]:
 ADVICE = (
     Advice("contrast", "Weak contrast", _weak_contrast),
     Advice("small-text", "Small text", _small_text, (MIN_PHONE_TEXT,), allowable=True),
+    Advice("crop", "Picture heavily cropped", _heavy_crop, allowable=True),
     Advice("font", "Font missing", _fonts),
     Advice("typeface", "Mixed typefaces", _typeface),
     Advice("emoji", "Emoji without colour", _plain_emoji),

@@ -21,6 +21,8 @@ def measure(subject: Subject) -> Reading | None:
     texts |= {f"caption.{name}": text for name, text in card.captions.items() if card.number == 1}
     findings = []
     for field, text in texts.items():
+        if card.allows(field, "leftovers"):
+            continue
         setting = Setting(technical="`" in text, lists_answers="?" in text)
         for line in _NOT_PROSE.sub("\ufffc", text).splitlines():
             for each in find_leftovers(line, setting):
@@ -33,7 +35,7 @@ def measure(subject: Subject) -> Reading | None:
 
 
 def spoil(subject: Subject) -> Subject:
-    return replace(subject, card=msgspec.structs.replace(subject.card, alt="#N/A"))
+    return replace(subject, card=msgspec.structs.replace(subject.card, alt="#N/A", allow={}))
 
 
 CHECK = Check(

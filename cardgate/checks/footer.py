@@ -34,7 +34,8 @@ def spoil(subject: Subject) -> Subject:
     fate = visibility.fate.copy()
     fate[np.flatnonzero(visibility.glyphs.where(lambda run: run.footer) & visibility.content)[-1:]] = Fate.HIDDEN
     survey = msgspec.structs.replace(subject.survey, allowances=[])
-    return replace(subject, survey=survey, visibility=replace(visibility, fate=fate))
+    card = msgspec.structs.replace(subject.card, allow={})
+    return replace(subject, card=card, survey=survey, visibility=replace(visibility, fate=fate))
 
 
 CHECK = Check(

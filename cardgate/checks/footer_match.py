@@ -1,4 +1,4 @@
-"""Slides of a post that have the same footer data have the same footer."""
+"""Slides of a post that have the same template and footer data have the same footer."""
 
 import difflib
 
@@ -18,7 +18,7 @@ _MOST_COMPARED = 32  # slides, spread over the post
 
 def measure(context: PostContext) -> Reading | None:
     slide, most = context.slide, context.limits[MAX_FOOTER_DRIFT]
-    others = [other for other in context.others if other.footer]
+    others = [other for other in context.others if other.footer and other.card.template == slide.card.template]
     others = others[:: len(others) // _MOST_COMPARED + 1]
     if slide.footer_waived or not (slide.footer or others):
         return None

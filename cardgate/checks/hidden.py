@@ -17,6 +17,8 @@ def measure(subject: Subject) -> Reading:
     has_title = any(run.heading == 1 for run in subject.survey.runs)
     told = set()
     for each in subject.survey.unseen:
+        if subject.card.allows(each.field, "hidden"):
+            continue
         lost_data = (
             each.field and not each.for_screen_readers and not subject.shows(each.field, subject.visibility.content)
         )

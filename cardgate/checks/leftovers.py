@@ -1,5 +1,6 @@
 """Nothing that a template, a script or a spreadsheet left behind is printed as copy."""
 
+import re
 from itertools import groupby
 
 import numpy as np
@@ -9,6 +10,7 @@ from cardgate.checks.passages import about_lettering, passage
 from cardgate.checks.subject import Subject
 from cardgate.measure.geometry import union
 from cardgate.measure.leftovers import Setting, find_leftovers, looks_like_code
+from cardgate.model.cards import Card
 from cardgate.model.results import Finding
 
 
@@ -38,12 +40,27 @@ def measure(subject: Subject) -> Reading:
             members = np.arange(own.start, own.stop)
             owner = np.repeat(members, [len(glyphs.text[index]) for index in members])
             found = passage(subject, np.unique(owner[leftover.start : leftover.end]))
-            findings.append(found.finding(f"{found.quote} is {leftover.what}. {leftover.cure}"))
+            if not subject.card.allows(found.field, "leftovers"):
+                how = _how_to_allow(found.field, subject.card)
+                findings.append(
+                    found.finding(f"{found.quote} is {leftover.what}. {leftover.cure} If it is meant, {how}.")
+                )
         before, before_box = text, box
     for each in subject.lettering("leftovers"):
         for leftover in find_leftovers(each.text, Setting()):
             findings.append(about_lettering(each, f"is {leftover.what}. {leftover.cure}"))
     return counted(findings[:12], "leftovers")
+
+
+def _how_to_allow(field: str, card: Card) -> str:
+    name = re.sub(r"\[\d+\]", "", field)
+    if not name:
+        return 'give its element data-allow="leftovers"'
+    return (
+        f"write leftovers in a column `allow.{name}`"
+        if card.row
+        else f"add `allow: {{{name}: leftovers}}` to the slide"
+    )
 
 
 def spoil(subject: Subject) -> Subject:

@@ -19,6 +19,7 @@ from cardgate.checks import (
     glyphs,
     hidden,
     leftovers,
+    logo,
     margins,
     off_frame,
     order,
@@ -35,12 +36,14 @@ from cardgate.checks import (
 )
 from cardgate.checks.advice import ADVICE
 from cardgate.checks.check import Advice, Check
+from cardgate.model.errors import did_you_mean
 
 CHECKS: tuple[Check[Any], ...] = (
     size.CHECK,
     blank.CHECK,
     assets.CHECK,
     picture.CHECK,
+    logo.CHECK,
     script.CHECK,
     steps.CHECK,
     glyphs.CHECK,
@@ -73,3 +76,10 @@ THRESHOLDS = tuple(threshold for each in _ALL for threshold in each.thresholds)
 ALLOWABLE = tuple(each.id for each in _ALL if each.allowable)
 TITLES = {check.id: check.title for check in CHECKS}
 ADVICE_TITLES = {check.id: check.advice_title for check in CHECKS} | {advice.id: advice.title for advice in ADVICE}
+
+
+def not_allowable(check: str) -> str:
+    """The end of a sentence about an allowance."""
+    return (
+        f'names "{check}", which cannot be allowed.{did_you_mean(check, ALLOWABLE)} Use one of: {", ".join(ALLOWABLE)}.'
+    )

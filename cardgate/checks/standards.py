@@ -42,6 +42,11 @@ class ApprovedFooter(Struct, frozen=True):
 class Brand(Section, frozen=True):
     """`[brand]`."""
 
+    name: str = ""
+    logo: str = ""  # a file
+    logo_dark: str = ""  # for dark backgrounds
+    font: str = ""  # a file, or an installed family
+    heading_font: str = ""
     colors: dict[str, str] = msgspec.field(default_factory=dict)
     tokens: str = ""  # a JSON file in the project
     max_distance: Annotated[float, Meta(ge=0)] = 3  # CIE76; about 2.3 can just be seen
@@ -50,7 +55,7 @@ class Brand(Section, frozen=True):
     shades: bool | None = None  # unset: allowed unless the palette has a light and a dark neutral of its own
 
     @property
-    def is_set(self) -> bool:
+    def has_palette(self) -> bool:
         return bool(self.colors or self.tokens)
 
 

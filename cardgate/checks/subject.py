@@ -67,9 +67,13 @@ class Subject:
 
     def answerable(self, check: str) -> Mask:
         """The glyphs that are content, and not excused from this check."""
-        if not self.survey.allowances:
-            return self.visibility.content
-        return self.visibility.content & ~self.visibility.glyphs.where(lambda run: check in run.allow)
+        glyphs, answerable = self.visibility.glyphs, self.visibility.content
+        if self.survey.allowances:
+            answerable = answerable & ~glyphs.where(lambda run: check in run.allow)
+        for field in self.card.printed if self.card.allow else ():
+            if self.card.allows(field, check):
+                answerable = answerable & (glyphs.field != field)
+        return answerable
 
     def lettering(self, check: str) -> list[Lettering]:
         return [each for each in self.survey.lettering if check not in each.allow]
@@ -83,6 +87,6 @@ class Subject:
     def lost(self) -> Mask:
         """The glyphs that are not shown, and not excused for it."""
         lost: Mask = self.visibility.content & (self.visibility.fate != Fate.SHOWN)
-        for fate in list(Fate)[1:] if self.survey.allowances else ():
+        for fate in list(Fate)[1:] if self.survey.allowances or self.card.allow else ():
             lost &= self.answerable(fate.check) | (self.visibility.fate != fate)
         return lost

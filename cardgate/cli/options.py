@@ -25,7 +25,8 @@ class Format(StrEnum):
 
 
 Sources = Annotated[
-    list[Path] | None, typer.Argument(metavar="PATH", help="Decks, HTML files or folders.", show_default="cards/")
+    list[str] | None,
+    typer.Argument(metavar="PATH", help="Decks or their addresses, HTML files or folders.", show_default="cards/"),
 ]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="The output folder.", show_default="out/")]
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print on stdout.")]

@@ -2,10 +2,12 @@
 
 import datetime
 import os
+import re
 import tomllib
 import zoneinfo
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 import chardet
 import msgspec
@@ -26,6 +28,7 @@ CONFIG_FILE = "cardgate.toml"
 BASELINES = "baselines"  # in the project
 
 T = TypeVar("T")
+Named: TypeAlias = Sequence[str | os.PathLike[str]] | None  # decks, as a command or a call was given them
 Gate = msgspec.defstruct("Gate", [(each.name, each.kind, each.default) for each in THRESHOLDS], bases=(Section,))
 
 
@@ -45,6 +48,10 @@ class TemplateSettings(Section, frozen=True):
     allow: tuple[Allow, ...] = ()
     gate: dict[str, Any] = {}
     shrink: Annotated[float, Meta(ge=0.1, le=1)] = 1  # the share of its size to which overlong text may shrink
+    optional: tuple[str, ...] = ()  # fields that print as nothing when they are missing
+    emphasis: dict[str, Annotated[str, Meta(pattern=r"^<[a-zA-Z][^<>]*>$")]] = {}  # by field, the tag for *this*
+    values: dict[str, Any] = {}
+    markup: dict[str, Any] = {}
 
 
 class CacheSettings(Section, frozen=True):
@@ -65,7 +72,12 @@ class Config(Section, frozen=True):
     timezone: str = ""  # empty: the machine's
     date_order: Annotated[str, Meta(pattern="^(dmy|mdy|)$")] = ""
     encoding: str = ""  # of decks that are not Unicode; empty: told from their letters
+    decks: tuple[str, ...] = ()  # addresses or paths, read with cards/
+    columns: dict[str, str] = {}  # a header, and the key or field that it stands for
     frame: dict[str, str] = {}
+    values: dict[str, Any] = {}  # for every template
+    markup: dict[str, Any] = {}  # likewise, and trusted
+    filters: dict[str, str] = {}  # a template's own filter, and those of ours that stand for it
     gate: dict[str, Any] = {}  # a `Gate`
     templates: dict[str, TemplateSettings] = {}
     presets: dict[str, Preset] = {}
@@ -78,6 +90,12 @@ class Config(Section, frozen=True):
     score: Scoring = Scoring()
 
     def __post_init__(self) -> None:
+        for header, key in self.columns.items():
+            if key != key.lower() or not re.fullmatch(r"[\w.-]+", key):
+                raise ValueError(
+                    f'under [columns], "{key}" cannot be a key. Write the header first, then the key in lower case, '
+                    f'as in Data = "date". `{header}` has it otherwise'
+                )
         try:
             if self.encoding:
                 chardet.detect(b"", include_encodings=[self.encoding])
@@ -122,9 +140,12 @@ class Project(Struct, frozen=True):
     def now(self) -> datetime.datetime:
         return datetime.datetime.now(datetime.UTC).astimezone(self.zone)
 
-    def sources(self, named: list[Path] | None) -> list[Path]:
-        """No cards/ folder is no cards, which is unverified. A path that was named must exist."""
-        return named or [folder for folder in [self.root / "cards"] if os.path.lexists(folder)]
+    def sources(self, named: Named) -> list[Path | str]:
+        """Paths, and addresses as text. No cards/ folder is no cards, which is unverified. A named path must exist."""
+        if named:
+            return [str(each) if is_address(str(each)) else Path(each) for each in named]
+        cards = [folder for folder in [self.root / "cards"] if os.path.lexists(folder)]
+        return [*cards, *(each if is_address(each) else self.located(each) for each in self.config.decks)]
 
     def out(self, named: str | os.PathLike[str] | None) -> Path:
         """Never among the inputs, where it would be read as decks, nor where only passed posts may go."""
@@ -148,6 +169,16 @@ class Project(Struct, frozen=True):
     def located(self, setting: str) -> Path:
         """A path from the config: relative to the project, wherever cardgate was started."""
         return (self.root / os.path.expanduser(setting)).resolve()  # noqa: PTH111 (Path.expanduser raises with no home)
+
+
+def template_key(name: str) -> str:
+    """As it has to be typed after `templates.`."""
+    return name if re.fullmatch(r"[A-Za-z\d_-]+", name) else msgspec.json.encode(name).decode()
+
+
+def is_address(source: str) -> bool:
+    """A variable holds one, since a share link is as good as a password."""
+    return source.lower().startswith(("http://", "https://", "${"))
 
 
 def _read(path: Path) -> Config:

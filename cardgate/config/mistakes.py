@@ -12,15 +12,17 @@ from cardgate.model.errors import did_you_mean
 from cardgate.model.settings import Section
 
 # `format` is a top-level key too, but is as likely to be frame text.
-_TOP_LEVEL = ("browser", "deadline", "timezone", "date_order", "encoding")
+_TOP_LEVEL = ("browser", "deadline", "timezone", "date_order", "encoding", "decks")
+_OPEN_TABLES = ("frame", "values", "markup", "filters", "columns")
 _MOVE_UP = "`{}` is a top-level key. Move it above the first [table] in the file."
 
 
 def misplaced(document: dict[str, Any]) -> str:
-    """`[frame]` takes any key, so a setting typed under it would silently do nothing."""
-    frame = document.get("frame")
-    key = next((key for key in _TOP_LEVEL if isinstance(frame, dict) and key in frame), None)
-    return f"under [frame], {_MOVE_UP.format(key)}" if key else ""
+    """Some tables take any key, so a setting typed under one would silently do nothing."""
+    for name in _OPEN_TABLES:
+        if isinstance(table := document.get(name), dict) and (key := next(filter(table.get, _TOP_LEVEL), None)):
+            return f"under [{name}], {_MOVE_UP.format(key)}"
+    return ""
 
 
 def explain(error: msgspec.ValidationError, name: str, table: dict[str, Any], kind: Any) -> str:

@@ -1,12 +1,11 @@
 """The studio as experiments use it, and what is done for each post that is rejected."""
 
-import json
-import re
 from itertools import groupby
 
 from msgspec.structs import replace
 
 from cardgate.capture.recipe import Recipe
+from cardgate.config import template_key
 from cardgate.cures import search
 from cardgate.job import Job
 from cardgate.model.cards import Post
@@ -62,7 +61,7 @@ class Bench:
         rescued = allowed == 1
         for reject in rejects.values():
             rescued = rescued and bool(await search.shrunk(self, reject, share, only_as_needed=False))
-        key = template if re.fullmatch(r"[A-Za-z\d_-]+", template) else json.dumps(template, ensure_ascii=False)
+        key = template_key(template)
         for index, reject in rejects.items():
             sizes[index] = _with(
                 sizes[index], Remedy(limits, key, _placed_in(reject, cuts), share if rescued else None)

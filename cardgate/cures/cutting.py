@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from cardgate.model.cards import Post
-from cardgate.model.rewording import reworded, words_of
+from cardgate.model.rewording import owner_of, reworded, words_of
 from cardgate.model.trials import Cut
 
 _TEXT = re.compile(
@@ -18,7 +18,8 @@ _TEXT = re.compile(
 
 def text_of(post: Post, number: int, cut: Cut) -> str:
     """As it was typed. Empty if the template made it of several fields."""
-    return words_of(post, number).get(cut.field, "") if cut.field else "".join(cut.pieces).rstrip(" \n")
+    slide, field = owner_of(cut.field, number)
+    return words_of(post, slide).get(field, "") if cut.field else "".join(cut.pieces).rstrip(" \n")
 
 
 def shortened(post: Post, number: int, lengths: Mapping[Cut, int]) -> Post:

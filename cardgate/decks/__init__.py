@@ -21,7 +21,7 @@ from cardgate.model.cards import BadPost, Post, id_key
 from cardgate.model.errors import InputError
 
 
-def load(paths: Sequence[Path], project: Project) -> list[Post | BadPost]:
+def load(paths: Sequence[Path | str], project: Project) -> list[Post | BadPost]:
     """The posts in the order of `paths`, then of file names, then of each file. No two have the same id."""
     found: list[tuple[Post | BadPost, str | None]] = []  # with where its id is given; None if it gives none
     embedded: set[Path] = set()
@@ -55,6 +55,8 @@ def _read(source: Source) -> list[Draft] | BadPost:
         if not drafts:
             raise InputError(f"{source.name} has no posts. Add one, or start the file's name with _ to skip it.")
     except InputError as error:
+        if source.remote and source.problem:
+            return BadPost(source.name, source.name, str(error), whole_file=True, unreachable=True)
         return BadPost(source.stem, source.name, str(error), whole_file=True)
     return drafts
 

@@ -9,7 +9,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from cardgate.decks import rows
-from cardgate.decks.drafts import Draft, column_name
+from cardgate.decks.drafts import Draft, key_of
 from cardgate.decks.sheet import HEADER_ROWS, Sheet, find_header, named_rows
 from cardgate.decks.source import MAX_DECK_BYTES, Source
 from cardgate.model.errors import InputError
@@ -38,7 +38,7 @@ def read(source: Source) -> list[Draft]:
         for column, cell in row.items()
         if _ROUNDED_NUMBER.fullmatch(cell)
     }
-    sheet = Sheet(source.name, cells, faults, delimiter=delimiter)
+    sheet = Sheet(source.name, cells, faults, delimiter=delimiter, columns=source.columns)
     named = list(named_rows(sheet))
     if named and not text.endswith("\n") and _is_cut_off(sheet, named[-1], text, delimiter):
         cure = "Save it again, or end the row with a line break."
@@ -55,7 +55,7 @@ def _is_cut_off(sheet: Sheet, last: rows.Row, text: str, delimiter: str) -> bool
     """A program writes every cell of a row. A person may leave out the last ones, so then only a date's loss counts."""
     start = find_header(sheet).row
     table = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
-    header, final = [column_name(cell) for cell in table[start - 1]], table[-1]
+    header, final = [key_of(cell, sheet.columns) for cell in table[start - 1]], table[-1]
     if len(table) != last.number:
         return False
     if len(final) < len(header):
@@ -66,7 +66,7 @@ def _is_cut_off(sheet: Sheet, last: rows.Row, text: str, delimiter: str) -> bool
 def _fit(source: Source, sample: str, delimiter: str) -> tuple[int, int, int]:
     """The right delimiter gives a header with known names, and failing that an early, wide one."""
     cells = dict(islice(_filled_rows(source, sample, delimiter, strict=False), HEADER_ROWS))
-    header = find_header(Sheet(source.name, cells))
+    header = find_header(Sheet(source.name, cells, columns=source.columns))
     return header.known, -header.row if header.width > 1 else -_SAMPLE_CHARACTERS, header.width
 
 

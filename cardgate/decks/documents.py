@@ -33,15 +33,17 @@ def draft(value: Value, place: str, fault: str = "") -> Draft:
     if "slides" in post:
         faults += [_misspelt(key, place) for key in shared if key != "captions"]
     listing = post.get("slides", [{}])
-    slides = []
+    slides: list[DraftSlide] = []
     for number, slide in enumerate(listing if isinstance(listing, list) else [listing] if listing else [], 1):
         slide_place = f"{place}, slide {number}"
         if isinstance(slide, dict):
-            slides.append(DraftSlide(shared | _known_keys_in_lower_case(slide), slide_place))
+            own = _known_keys_in_lower_case(slide)
+            template = own.pop("template", "") or post.get("template") or (slides[-1].template if slides else "")
+            slides.append(DraftSlide(shared | own, slide_place, template=template))
             faults += [
                 f"{slide_place}: `{key}` belongs to the post. Move it out of `slides`, or rename the field."
-                for key in ("post", "template", "size", "baseline")
-                if key in slide
+                for key in ("post", "size", "baseline")
+                if key in slide and not isinstance(slide[key], dict)
             ]
         else:
             faults.append(f"{slide_place}: {quoted(slide)} has no field name. Write it like `- title: Hello`.")

@@ -1,6 +1,7 @@
 """A post as typed, in the one shape that every format is read into."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,13 +15,14 @@ SLIDE_KEYS = ("alt", "frame", "steps", "reference")
 class Typed(str):
     """A value that knows where it was typed. Being text, it passes through the readers like any other."""
 
-    __slots__ = ("place",)
+    __slots__ = ("place", "shown")
     place: Place
+    shown: str  # of a workbook's date, which is read from its number
 
     @classmethod
-    def at(cls, text: str, place: Place) -> "Typed":
+    def at(cls, text: str, place: Place, shown: str = "") -> "Typed":
         typed = cls(text)
-        typed.place = place
+        typed.place, typed.shown = place, shown
         return typed
 
 
@@ -29,6 +31,7 @@ class DraftSlide(Struct, frozen=True):
     place: str
     row: int | None = None
     sheet: str = ""
+    template: Value = ""
 
 
 class Draft(Struct, frozen=True):
@@ -55,6 +58,16 @@ def column_name(header: str) -> str:
     """`Frame. Top Badge ` is `frame.top_badge`."""
     visible = header.replace("\ufeff", "").replace("\u200b", "").lower()
     return ".".join("_".join(part.split()) for part in visible.split("."))
+
+
+def key_of(header: str, columns: Mapping[str, str]) -> str:
+    """The name that a column goes by, after `[columns]`. What is said there of `Itens` holds for `Itens.1`."""
+    name = column_name(header)
+    for typed, key in columns.items():
+        own, mapped = (unicodedata.normalize("NFC", each) for each in (name, column_name(typed)))
+        if f"{own}.".startswith(f"{mapped}."):
+            return key + own[len(mapped) :]
+    return name
 
 
 def quoted(value: Value) -> str:

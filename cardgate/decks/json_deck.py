@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cardgate.decks import documents, rows
-from cardgate.decks.drafts import Draft, Typed, column_name
+from cardgate.decks.drafts import Draft, Typed, column_name, key_of
 from cardgate.decks.source import MAX_DEPTH, Source
 from cardgate.model.cards import Place, Value
 from cardgate.model.errors import InputError
@@ -40,7 +40,7 @@ def read(source: Source) -> list[Draft]:
     drafts = []
     for flat, run in groupby(records, _is_row):
         if flat:
-            drafts += rows.drafts(map(_row, run))
+            drafts += rows.drafts(_row(record, source) for record in run)
         else:
             drafts += [documents.draft(record.value, record.place, record.fault) for record in run]
     return drafts
@@ -124,12 +124,13 @@ def _is_row(record: _Record) -> bool:
     return isinstance(record.value, dict) and not documents.has_slides(record.value)
 
 
-def _row(record: _Record) -> rows.Row:
+def _row(record: _Record, source: Source) -> rows.Row:
     assert isinstance(record.value, dict)
     # A name like imageUrl is one that a template uses as it stands.
     cells = {
-        key if key[:1].islower() and key.isidentifier() else column_name(key): cell
+        key if key[:1].islower() and key.isidentifier() and name == column_name(key) else name: cell
         for key, cell in record.value.items()
+        for name in [key_of(key, source.columns)]
     }
     clash = f"{record.place}: a key is given twice, in different spellings. Remove one."
     return rows.Row(

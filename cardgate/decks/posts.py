@@ -41,7 +41,7 @@ def build(draft: Draft, source: Source, dates: DateReader, default_frame: dict[s
                 _slide(slide, frame if draft.html is None else {}, draft.settings.get("caption", ""))
                 for slide in draft.slides
             ),
-            template=_setting(draft, "template").strip(),
+            template=_setting(draft, "template").strip() or _template(draft.slides[0]),
             html=draft.html,
             sizes=_sizes(draft.settings.get("size", ""), draft.where("size")),
             date=date,
@@ -50,6 +50,7 @@ def build(draft: Draft, source: Source, dates: DateReader, default_frame: dict[s
             time=split_time(draft.typed_date)[1],
             draft=_undated(draft, dates),
             now=_is_now(draft),
+            date_text="" if _is_now(draft) else getattr(draft.typed_date, "shown", "") or draft.typed_date.strip(),
         )
     except InputError as error:
         return BadPost(post_id, source.name, str(error), date)
@@ -80,7 +81,12 @@ def _slide(slide: DraftSlide, frame: dict[str, str], caption: Value) -> Slide:
         reference=_text(values.get("reference", ""), "reference", place).strip(),
         sheet=slide.sheet,
         places=places,
+        template=_template(slide),
     )
+
+
+def _template(slide: DraftSlide) -> str:
+    return str(_text(slide.template, "template", slide.place)).strip()
 
 
 def _frame(value: Value, place: str) -> dict[str, str]:

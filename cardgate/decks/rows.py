@@ -46,7 +46,9 @@ def _draft(rows: list[Row], alone: bool) -> Draft:
     given: dict[str, Row] = {}
     slides = []
     frame_columns: dict[str, Value] = {}
+    template: Value = ""  # an empty cell takes the one above
     for row in rows:
+        template = row.cells.get("template") or template
         faults += _conflicts(row, given, named=bool(first.cells.get("post")))
         try:
             values = _nested({name: cell for name, cell in row.cells.items() if name not in SETTINGS})
@@ -56,7 +58,7 @@ def _draft(rows: list[Row], alone: bool) -> Draft:
         if isinstance(frame := values.get("frame"), dict):
             frame_columns |= frame
             values["frame"] = {name: cell for name, cell in frame.items() if cell}
-        slides.append(DraftSlide(values, row.place, row.number, row.sheet))
+        slides.append(DraftSlide(values, row.place, row.number, row.sheet, template))
     if len({str(row.cells["date"]) for row in rows if row.cells.get("date")}) > 1:
         del given["date"]  # any of them may be due
     return Draft(
@@ -76,7 +78,7 @@ def _conflicts(row: Row, given: dict[str, Row], named: bool) -> Iterator[str]:
         if not (cell := row.cells.get(name)):
             continue
         earlier = given.setdefault(name, row)
-        if name != "post" and cell != earlier.cells[name]:
+        if name not in ("post", "template") and cell != earlier.cells[name]:
             cure = "start a new post with its own id" if named else "add a `post` column with an id for each post"
             yield (
                 f"{row.place}, column {name}: {quoted(cell)} differs from {quoted(earlier.cells[name])} in row "

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from cardgate.decks.drafts import SETTINGS, SLIDE_KEYS, Typed, column_name
+from cardgate.decks.drafts import SETTINGS, SLIDE_KEYS, Typed, key_of
 from cardgate.decks.rows import Row
 from cardgate.model.cards import Place, Value
 from cardgate.model.errors import InputError
@@ -24,6 +24,7 @@ class Sheet(Struct, frozen=True):
     dates: dict[tuple[int, int], str] = {}  # the ISO form of cells that a workbook holds as dates
     delimiter: str = ""
     tab: str = ""  # its name, in a workbook that has several
+    columns: dict[str, str] = {}  # the project's
 
     @property
     def name(self) -> str:
@@ -39,7 +40,11 @@ class Header(Struct, frozen=True):
 def find_header(sheet: Sheet) -> Header:
     """The first row with the most known names; without any, the first that is more than a title."""
     candidates = [
-        Header(number, len({column_name(cell).split(".")[0] for cell in cells.values()} & _TELLING_NAMES), len(cells))
+        Header(
+            number,
+            len({key_of(cell, sheet.columns).split(".")[0] for cell in cells.values()} & _TELLING_NAMES),
+            len(cells),
+        )
         for (number, cells), _ in zip(sheet.rows.items(), range(HEADER_ROWS), strict=False)
     ]
     widest = max((header.width for header in candidates), default=0)
@@ -53,7 +58,7 @@ def find_header(sheet: Sheet) -> Header:
 def named_rows(sheet: Sheet) -> Iterator[Row]:
     start = find_header(sheet).row
     header = sheet.rows.get(start, {})
-    names = _names(header, f"{sheet.name} row {start}")
+    names = _names(header, sheet.columns, f"{sheet.name} row {start}")
     if len(names) * len(sheet.rows) > MAX_CELLS:
         raise InputError(f"{sheet.name} has over {MAX_CELLS:,} cells. Split it into smaller decks.")
     last = max(names, default=0)
@@ -67,8 +72,10 @@ def named_rows(sheet: Sheet) -> Iterator[Row]:
             # The render stage points out a column that nothing uses, by this name.
             name = names.get(column) or f"column_{letters(column).lower()}"
             is_date = name == "date" and (number, column) in sheet.dates
-            shown = sheet.dates[number, column] if is_date else text
-            values[name] = Typed.at(shown, Place(sheet.file, sheet.tab, number, letters(column)))
+            typed_at = Place(sheet.file, sheet.tab, number, letters(column))
+            values[name] = (
+                Typed.at(sheet.dates[number, column], typed_at, text) if is_date else Typed.at(text, typed_at)
+            )
             if column > last and sheet.delimiter:
                 cure = f"Put quotes around a cell that contains {sheet.delimiter!r}, or give the column a name."
                 fault = f"{place}, column {letters(column)}: the row has more cells than the header. {cure}"
@@ -82,10 +89,10 @@ def letters(column: int) -> str:
     return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
 
-def _names(header: dict[int, str], place: str) -> dict[int, str]:
+def _names(header: dict[int, str], renames: dict[str, str], place: str) -> dict[int, str]:
     columns: dict[str, int] = {}
     for column, cell in header.items():
-        name = column_name(cell)
+        name = key_of(cell, renames)
         if columns.setdefault(name, column) != column:
             both = f"{letters(columns[name])} and {letters(column)}"
             raise InputError(f"{place}: columns {both} are both named {name}. Rename one; for a list, use {name}.1.")

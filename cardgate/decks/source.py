@@ -14,6 +14,17 @@ from cardgate.model.errors import InputError
 MAX_DECK_BYTES = 50_000_000
 MAX_DEPTH = 32
 
+# The module of this package that reads each kind of file. Other spreadsheets are known only to be refused.
+_SUFFIXES = {
+    "ready_page": ".html .htm",
+    "yaml_deck": ".yaml .yml",
+    "json_deck": ".json .jsonl .ndjson",
+    "delimited": ".csv .tsv .tab",
+    "workbook": ".xlsx .xlsm",
+    "": ".xls .xlsb .ods .fods .numbers .gsheet",
+}
+READERS = {suffix: reader for reader, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+
 _CODE_FENCE = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)  # around a deck that was copied from Markdown
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Those that spreadsheets write.
@@ -38,13 +49,18 @@ class Source(Struct, frozen=True):
     reader: str  # a module of this package, loaded only for a file that needs it
     named: bool  # by the user, rather than found in a folder
     encoding: str = ""  # of text that is not Unicode, if the project says
+    columns: dict[str, str] = {}  # the project's
     problem: str = ""  # a whole message, if the walk could not get at it
+    remote: bool = False  # it was fetched, and `path` is only where it counts as lying
+    body: bytes = b""
 
     @property
     def stem(self) -> str:
         return as_id(Path(self.name).stem)
 
     def data(self) -> bytes:
+        if self.remote:
+            return self.body
         try:
             status = self.path.stat()
             if not stat.S_ISREG(status.st_mode):

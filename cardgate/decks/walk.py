@@ -5,35 +5,29 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from cardgate.config import CONFIG_FILE, Project
-from cardgate.decks.source import Source, shown
+from cardgate.decks import remote
+from cardgate.decks.source import READERS, Source, shown
 from cardgate.model.errors import UsageError
 from cardgate.store.export import PAGE, REPORT, is_output
 from cardgate.store.manifest import MANIFEST
 
-# The module of this package that reads each kind of file. Other spreadsheets are known only to be refused.
-_SUFFIXES = {
-    "ready_page": ".html .htm",
-    "yaml_deck": ".yaml .yml",
-    "json_deck": ".json .jsonl .ndjson",
-    "delimited": ".csv .tsv .tab",
-    "workbook": ".xlsx .xlsm",
-    "": ".xls .xlsb .ods .fods .numbers .gsheet",
-}
-_READERS = {suffix: reader for reader, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 # Excel saves tab-separated text as .txt. In a folder, a .txt file is more likely a note.
-_NAMED_READERS = _READERS | {".txt": "delimited"}
+_NAMED_READERS = READERS | {".txt": "delimited"}
 _LOCK_PREFIXES = ("~$", ".~lock.")
 _SKIPPED_PREFIXES = (".", "_", *_LOCK_PREFIXES)
 _OUTPUT_NAMES = (MANIFEST, REPORT, PAGE, "evidence")
 
 
-def sources(paths: Sequence[Path], project: Project) -> list[Source]:
+def sources(paths: Sequence[Path | str], project: Project) -> list[Source]:
     """Each file once, however many of the paths lead to it."""
     configured = (project.root / CONFIG_FILE).is_file()
     home = project.root if configured else project.root / "cards"
     no_decks = project.own_folders().keys() - {(project.root / "cards").resolve()} if configured else set()
-    found: dict[Path, Source] = {}
+    found: dict[Path | str, Source] = {}
     for given in paths:
+        if isinstance(given, str):
+            found[given] = found.get(given) or remote.fetch(given, project)
+            continue
         try:
             if given.is_dir():
                 folder, named = given.resolve(), False
@@ -46,8 +40,9 @@ def sources(paths: Sequence[Path], project: Project) -> list[Source]:
         for path, problem in files:
             name = shown(path.relative_to(project.root) if path.is_relative_to(project.root) else path)
             root = project.root if path.is_relative_to(home) else folder
-            reader, encoding = _NAMED_READERS.get(path.suffix.lower(), ""), project.config.encoding
-            found.setdefault(path, Source(path, name, root, reader, named, encoding, problem and f"{name} {problem}"))
+            reader, config = _NAMED_READERS.get(path.suffix.lower(), ""), project.config
+            problem = problem and f"{name} {problem}"
+            found.setdefault(path, Source(path, name, root, reader, named, config.encoding, config.columns, problem))
     return list(found.values())
 
 
@@ -73,7 +68,7 @@ def _files(folder: Path, passed_over: set[Path], named: bool = False) -> Iterato
         if entry.name.startswith(_SKIPPED_PREFIXES):
             continue
         path = folder / entry.name
-        if path.suffix.lower() in _READERS and (path.suffix == ".numbers" or not os.path.isdir(path)):  # noqa: PTH112 (it never raises)
+        if path.suffix.lower() in READERS and (path.suffix == ".numbers" or not os.path.isdir(path)):  # noqa: PTH112 (it never raises)
             yield path, ""
         elif entry.name != "assets":
             try:

@@ -97,7 +97,7 @@ class _Workbook:
                 yield self._sheet(name if len(tabs) > 1 else "", link.target)
 
     def _sheet(self, tab: str, path: str) -> Sheet:
-        sheet = Sheet(self._source.name, {}, {}, {}, tab=tab)
+        sheet = Sheet(self._source.name, {}, {}, {}, tab=tab, columns=self._source.columns)
         with self._package.open(path) as part:
             cells = _Cells(part, self._reader.shared_strings, data_only=True)
             for cell in (cell for _, row in cells.parse() for cell in row):

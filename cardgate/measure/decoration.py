@@ -12,6 +12,7 @@ from cardgate.model.text import letters
 
 _GIANT = 0.075  # font size, as a share of the card's shorter side
 _WASHED_OUT = 0.4  # alpha at or under which text was made faint on purpose
+_WATERMARK = 0.2  # alpha at or under which nobody was meant to read it
 _SOFT_ALLOWANCE = 1.5  # such text is still a ghost at this many times the failing contrast
 _INVISIBLE = 1.03  # a contrast that nobody would choose
 _BLEED = 8  # pixels from a side within which text is running off it
@@ -45,8 +46,9 @@ def find_decoration(seen: Appearance, min_contrast: float) -> Mask:
 
 
 def _without_data(glyphs: Glyphs, decoration: Mask) -> Mask:
-    """A field's words are decoration only as an echo of that field in plain view, or as a numeral marked so."""
-    numeral = glyphs.where(lambda run: run.aria_hidden and _ORDINAL.fullmatch(run.text.strip()))
+    """A field is decoration only as an echo of itself in plain view, or as a numeral that is marked or styled so."""
+    meant = glyphs.where(lambda run: run.aria_hidden or (run.floating and 0.01 < run.alpha <= _WATERMARK))
+    numeral = meant & glyphs.where(lambda run: _ORDINAL.fullmatch(run.text.strip()))
     for field in set(glyphs.field[decoration & glyphs.wordy & ~numeral]) - {""}:
         own = glyphs.field == field
         if (own & ~decoration).sum() < np.bincount(glyphs.run[own]).max():

@@ -107,6 +107,8 @@ class Slide(Struct, frozen=True):
     reference: str = ""  # a designer's image, relative to the deck
     sheet: str = ""
     places: dict[str, Place] = {}  # where each value was typed, by field: "title", "items[2]", "frame.footer"
+    template: str = ""  # in place of the post's
+    allow: dict[str, tuple[str, ...]] = {}  # by field, the checks that its words are excused from
 
 
 class Post(Struct, frozen=True):
@@ -127,6 +129,10 @@ class Post(Struct, frozen=True):
     understood: tuple[str, ...] = ()  # fields that say when or whether to publish, and are not for the template
     captions: dict[str, str] = {}  # by destination, in place of `caption`
     destinations: tuple[str, ...] = ()  # empty: all
+    date_text: str = ""  # as its deck shows it
+
+    def template_of(self, number: int) -> str:
+        return self.slides[number - 1].template or self.template
 
     def goes_to(self, destination: str) -> bool:
         return not self.destinations or destination in self.destinations
@@ -137,9 +143,10 @@ class BadPost(Struct, frozen=True):
 
     id: str
     source: str
-    message: str  # whole, with file, place and cure
+    message: str  # a line for each mistake, whole with its file, place and cure
     date: datetime.date | None = None
     whole_file: bool = False  # so nothing is known of the posts in it
+    unreachable: bool = False  # it is at an address that gave no deck, so nobody can say that it is wrong
 
 
 class Card(Struct, frozen=True, omit_defaults=True):
@@ -164,6 +171,8 @@ class Card(Struct, frozen=True, omit_defaults=True):
     sheet: str = ""
     places: dict[str, Place] = {}  # the slide's
     captions: dict[str, str] = {}  # the post's, by destination
+    allow: dict[str, tuple[str, ...]] = {}  # the slide's
+    addresses: dict[str, str] = {}  # the data that the template printed as an address, or as part of one
 
     @property
     def id(self) -> str:
@@ -173,6 +182,10 @@ class Card(Struct, frozen=True, omit_defaults=True):
     def stem(self) -> str:
         """The start of the name of each file that is kept for this card."""
         return f"{file_name(self.post)}/{self.number:02}-{self.size}"
+
+    def allows(self, field: str, check: str) -> bool:
+        """What is allowed for a list or a mapping is allowed for all that is in it."""
+        return any(check in checks and is_within(field, name) for name, checks in self.allow.items())
 
     def place(self, field: str = "") -> Place:
         """Where a field's words were typed, or else the slide."""
@@ -193,6 +206,13 @@ class Page(Struct, frozen=True):
     sized: bool = True  # False: `card.size` is only the viewport, and the selected element gives the size
     steps: tuple[Step, ...] = ()
     spans: tuple[Span, ...] = ()  # where the card's data stands in `html`, in order
+    slides: tuple[Slide, ...] = ()  # all of the post's, if this one page prints them all
+
+
+def is_within(field: str, name: str) -> bool:
+    """`items[2].title` is within `items`, `items.2` and `items.title`."""
+    spellings = field, re.sub(r"\[(\d+)\]", r".\1", field), re.sub(r"\[\d+\]", "", field)
+    return any(f"{spelling}.".startswith((f"{name}.", f"{name}[")) for spelling in spellings)
 
 
 def rewritten(value: Value, path: str, text_for: Callable[[str, str], str]) -> Value:

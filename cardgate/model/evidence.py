@@ -87,6 +87,13 @@ class Item(_Observed, frozen=True):
     allow: list[str] = []
 
 
+class LogoShape(_Observed, frozen=True):
+    """Where a logo is opaque, on a grid over its box."""
+
+    columns: int
+    cells: str  # row by row: "1" for opaque, "0" for clear, "." for between
+
+
 class Picture(_Observed, frozen=True):
     element: str
     box: Box
@@ -97,6 +104,8 @@ class Picture(_Observed, frozen=True):
     footer: bool = False
     allow: list[str] = []
     stretch: tuple[float, float] | None = None  # image pixels to one of a photo's, across and down
+    kept: float = 1  # the share of it that its box shows
+    logo: LogoShape | None = None
 
 
 class Lettering(_Observed, frozen=True):

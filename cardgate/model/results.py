@@ -65,8 +65,8 @@ class CheckResult(_Part, frozen=True, omit_defaults=True):
 
 class Allowance(_Part, frozen=True):
     check: str
-    selector: str
-    declared: Literal["markup", "config"]
+    selector: str  # or the field, for one that a post declares
+    declared: Literal["markup", "config", "post"]
 
 
 class SignOff(_Part, frozen=True):

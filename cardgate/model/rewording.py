@@ -1,5 +1,6 @@
 """A slide's words by field, and a copy of its post with other words in them. No file is touched."""
 
+import re
 from collections.abc import Mapping
 
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from cardgate.model.cards import Post, Slide, rewritten
 from cardgate.model.errors import InputError
 
 _CAPTION = "caption"
+_OF_A_SLIDE = re.compile(r"slides\[(\d+)\]\.(.+)")
 
 
 def words_of(post: Post, number: int) -> dict[str, str]:
@@ -22,7 +24,20 @@ def words_of(post: Post, number: int) -> dict[str, str]:
     return words | ({_CAPTION: post.caption} if post.caption else {})
 
 
+def owner_of(field: str, number: int) -> tuple[int, str]:
+    """A card may print another slide's words, as "slides[2].title". That slide's number, and its name for them."""
+    other = _OF_A_SLIDE.fullmatch(field)
+    return (int(other[1]), other[2]) if other else (number, field)
+
+
 def reworded(post: Post, number: int, words: Mapping[str, str]) -> Post:
+    for field, text in words.items():
+        slide, name = owner_of(field, number)
+        post = _reworded(post, slide, {name: text})
+    return post
+
+
+def _reworded(post: Post, number: int, words: Mapping[str, str]) -> Post:
     if unknown := sorted(words.keys() - words_of(post, number).keys()):
         raise InputError(f'{post.source} no longer has the field "{unknown[0]}" on this slide. Open the card again.')
     index = _index(post, number)

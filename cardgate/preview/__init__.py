@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -14,7 +13,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from cardgate import decks
-from cardgate.config import Project
+from cardgate.config import Named, Project
 from cardgate.engine import Engine, GatedPost
 from cardgate.intent import load_posts
 from cardgate.model.cards import BadPost, Post
@@ -54,7 +53,7 @@ class _ToScore(Struct):
 
 def preview(
     project: Project,
-    paths: list[Path] | None,
+    paths: Named,
     options: RunOptions,
     port: int | None,
     ready: Callable[[str], None],
@@ -77,7 +76,7 @@ class _Live:
         engine: Engine,
         project: Project,
         posts: Sequence[Post | BadPost],
-        paths: list[Path] | None,
+        paths: Named,
         options: RunOptions,
         log: Callable[[str], None],
     ) -> None:

@@ -12,11 +12,11 @@ _QUIET_MS = 25  # an editor's save is several writes
 _LONGEST_BURST_MS = 400
 
 
-def watched_folders(project: Project, sources: Sequence[Path], out: Path) -> list[Path]:
+def watched_folders(project: Project, sources: Sequence[Path | str], out: Path) -> list[Path]:
     """Without a config, the current folder may be anything, such as a home folder, so it is watched only if need be."""
     whole = (project.root / CONFIG_FILE).is_file() or not sources
     own = [project.root] if whole else [project.root / name for name in ("templates", "baselines", "assets")]
-    named = [path.resolve() if path.is_dir() else path.parent.resolve() for path in sources]
+    named = [path.resolve() if path.is_dir() else path.parent.resolve() for path in sources if isinstance(path, Path)]
     folders = [folder for folder in {*own, *named} if folder.is_dir()]
     if any(folder.is_relative_to(out) for folder in folders):
         raise UsageError(f"{out} holds the cards themselves, so it cannot be watched. Choose another with --out.")

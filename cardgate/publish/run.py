@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from pathlib import Path
 
 from msgspec.structs import replace
 
-from cardgate.config import Project
+from cardgate.config import Named, Project
 from cardgate.config.networks import audiences
 from cardgate.engine import Engine, GatedPost
 from cardgate.gate import conclude
@@ -28,7 +27,7 @@ from cardgate.run import NO_CARDS, Batch, Progress, RunOptions, exported_holds, 
 
 def publish(
     project: Project,
-    paths: list[Path] | None,
+    paths: Named,
     options: RunOptions,
     log: Callable[[str], None],
     progress: Progress | None = None,
@@ -65,9 +64,7 @@ def publish(
 
 
 class _Publishing:
-    def __init__(
-        self, job: Job, paths: list[Path] | None, to: Mapping[str, Destination], ledger: Ledger, dry_run: bool
-    ) -> None:
+    def __init__(self, job: Job, paths: Named, to: Mapping[str, Destination], ledger: Ledger, dry_run: bool) -> None:
         self._job, self._to, self._ledger, self._dry_run = job, to, ledger, dry_run
         self._posts = load_posts(job.project, paths, job.renderer)
         self._publisher, calendar = Publisher(to, ledger), Calendar(job.project)

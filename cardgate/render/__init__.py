@@ -2,16 +2,22 @@
 
 import functools
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
-from cardgate.checks.registry import ALLOWABLE
+from msgspec.structs import replace
+
+from cardgate.checks.registry import ALLOWABLE, not_allowable
 from cardgate.config import Project
 from cardgate.config.sizes import Sizes, checked_option, split_sizes
 from cardgate.model.cards import Card, Page, Place, Post, Size, Slide
-from cardgate.model.errors import InputError, did_you_mean
+from cardgate.model.errors import InputError
 from cardgate.model.markup import read_tags
-from cardgate.render.library import Filled, Library, Origin
+from cardgate.render.library import Library, Origin
+from cardgate.render.printing import Filled
+
+T = TypeVar("T")
 
 # The window for a page whose selected element gives the size.
 _OPEN_VIEWPORT = Size(1920, 1920)
@@ -29,21 +35,26 @@ class Renderer:
         self._last_size: dict[str, Size] = {}
 
     def pages(self, post: Post, only: int | None = None) -> list[Page]:
-        """Size by size, slides in order, or only the slide of that number. Raises InputError."""
+        """Size by size, slides in order, or only the slide of that number. Raises InputError, a line to a mistake."""
         if not post.slides:
             raise InputError(f"{place_of(post)}: there are no slides. Add at least one.")
-        with _placed(post):
-            origin = self.library.origin(post) if post.html is None else _ready(post)
+        try:
+            return self._pages(post, only)
+        except InputError as error:
+            raise InputError("\n".join(self._mistakes(post)) or str(error)) from None
 
+    def _pages(self, post: Post, only: int | None) -> list[Page]:
+        origin = self._origin(post, 1)
         # A template is given its size but also states it. Filling it at the size it had last time settles both.
         guess = self._last_size.get(origin.name, _OPEN_VIEWPORT)
         first = self._fill(post, 1, guess)
         meta = read_tags(first.html).meta
         selector = meta.get("card-selector") or self._project.config.template(origin.name).selector or self._selector
-        if selector and len(post.slides) > 1:
+        one_page = bool(selector) and len(post.slides) > 1
+        if one_page and not self.library.reads_slides(post):
             raise InputError(
                 f'{place_of(post)}: the selector "{selector}" makes a slide of each match, but the post has '
-                f"{len(post.slides)} slides of its own. Drop the selector, or give each slide its own post."
+                f"{len(post.slides)} slides of its own. Drop the selector, or loop over `slides` in the template."
             )
         own = split_sizes(meta.get("card-size") or self._size)
         scale, carousel = meta.get("card-scale", ""), bool(selector) or len(post.slides) > 1
@@ -54,17 +65,17 @@ class Renderer:
         self._last_size[origin.name] = next(iter(targets))
 
         pages: list[Page] = []
+        numbers = [1] if one_page else [only] if only else range(1, len(post.slides) + 1)
         for size, (target, sized) in targets.items():
-            for number, slide in enumerate(post.slides, 1):
-                if only not in (None, number):
-                    continue
+            for number in numbers:
+                slide, origin = post.slides[number - 1], self._origin(post, number)
                 filled = first if (number, size) == (1, guess) else self._fill(post, number, size)
                 card = Card(
                     post=post.id,
                     source=post.source,
                     size=size,
                     number=number,
-                    count=len(post.slides),
+                    count=1 if one_page else len(post.slides),
                     row=slide.row,
                     template=origin.name,
                     target=target,
@@ -75,16 +86,31 @@ class Renderer:
                     frame=slide.frame,
                     baseline=post.baseline,
                     reference=self._reference(post, slide),
-                    notes=filled.notes
-                    + (self._unused(post, number) if len(pages) < len(post.slides) and not only else ()),
+                    notes=filled.notes + (self._unused(post, number) if len(pages) < len(numbers) and not only else ()),
                     sheet=slide.sheet,
-                    places=slide.places,
+                    places=slide.places | _of_other_slides(post, filled, lambda slide: slide.places),
                     captions=post.captions,
+                    allow=slide.allow | _of_other_slides(post, filled, lambda slide: slide.allow),
+                    addresses=filled.addresses,
                 )
-                pages.append(
-                    Page(card, filled.html, origin.folders, origin.roots, selector, sized, slide.steps, filled.spans)
-                )
+                page = Page(card, filled.html, origin.folders, origin.roots, selector, sized, slide.steps, filled.spans)
+                pages.append(replace(page, slides=post.slides) if one_page else page)
         return pages
+
+    def _mistakes(self, post: Post) -> list[str]:
+        """Those of every slide. One that the slides share is told once."""
+        lines: dict[str, str] = {}
+        for number in range(1, len(post.slides) + 1):
+            try:
+                self._fill(post, number, self._last_size.get(self._origin(post, number).name, _OPEN_VIEWPORT))
+            except InputError as error:
+                for line in str(error).split("\n"):
+                    lines.setdefault(line.removeprefix(place_of(post, number)), line)
+        return list(lines.values())
+
+    def _origin(self, post: Post, number: int) -> Origin:
+        with _placed(post, number if post.template_of(number) != post.template else None):
+            return self.library.origin(post, number) if post.html is None else _ready(post)
 
     def _fill(self, post: Post, number: int, size: Size) -> Filled:
         with _placed(post, number):
@@ -108,10 +134,14 @@ def _check_allowances(html: str) -> None:
     """A mistyped id would allow nothing, and leave its author wondering why."""
     for check in read_tags(html).allowed if "data-allow" in html.lower() else ():
         if check.lower() not in ALLOWABLE:
-            raise InputError(
-                f'data-allow names "{check}", which cannot be allowed.{did_you_mean(check, ALLOWABLE)} '
-                f"Use one of: {', '.join(ALLOWABLE)}."
-            )
+            raise InputError(f"data-allow {not_allowable(check)}")
+
+
+def _of_other_slides(post: Post, filled: Filled, table: Callable[[Slide], dict[str, T]]) -> dict[str, T]:
+    """What the slides know of the fields that this card printed through `slides`."""
+    if not any(field.startswith("slides[") for field in filled.printed):
+        return {}
+    return {f"slides[{n}].{key}": each for n, slide in enumerate(post.slides, 1) for key, each in table(slide).items()}
 
 
 @contextmanager
@@ -119,7 +149,7 @@ def _placed(post: Post, number: int | None = None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place_of(post, number)}: {error}") from None
+        raise InputError("\n".join(f"{place_of(post, number)}: {line}" for line in str(error).split("\n"))) from None
 
 
 def place_of(post: Post, number: int | None = None) -> str:

@@ -15,6 +15,7 @@ class Context(enum.Enum):
     ATTRIBUTE = enum.auto()
     URL = enum.auto()
     CODE_URL = enum.auto()  # the address of a script, stylesheet or frame
+    BASE = enum.auto()  # what those start from
     CSS = enum.auto()
     CSS_STRING = enum.auto()  # inside quotes, url() or a comment
     SCRIPT = enum.auto()
@@ -28,8 +29,9 @@ _ATTRIBUTE = re.compile(r"""([^\s=/]+)(?:\s*=\s*("[^"]*"|'[^']*'|\S*))?""")
 _CSS_STRING = re.compile(
     r"""(/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|url\((?!\s*["'])[^)]*)""", re.I | re.S
 )
+_NAMES_A_FILE = re.compile(r"(?:@import|image-set\()\s*\Z", re.I)  # where a quoted name would be an address
 _UNSEEN_ELEMENTS = {"title", "desc", "template", "noscript"}
-_CODE_ELEMENTS = {"script", "link", "iframe", "frame", "object", "embed", "base"}
+_CODE_ELEMENTS = {"script", "link", "iframe", "frame", "object", "embed"}
 _URL_ATTRIBUTES = {"src", "href", "xlink:href", "data", "action", "formaction"}
 
 
@@ -81,7 +83,7 @@ def _in_attribute(element: str, name: str) -> Context:
     if name.startswith("on"):
         return Context.SCRIPT
     if name in _URL_ATTRIBUTES:
-        return Context.CODE_URL if element in _CODE_ELEMENTS else Context.URL
+        return Context.BASE if element == "base" else Context.CODE_URL if element in _CODE_ELEMENTS else Context.URL
     return Context.ATTRIBUTE
 
 
@@ -91,5 +93,6 @@ def _in_css(css: str) -> list[Context]:
     for index, part in enumerate(parts):
         before = parts[index - 1].rstrip().lower() if index % 2 else ""
         context = Context.CODE_URL if before.endswith(("@import", "@import url(")) else Context.CSS_STRING
-        found += [context if index % 2 else Context.CSS] * part.count(HOLE)
+        for lead in part.split(HOLE)[:-1]:
+            found.append(context if index % 2 else Context.CODE_URL if _NAMES_A_FILE.search(lead) else Context.CSS)
     return found

@@ -1,5 +1,6 @@
 """The filters that cardgate adds to Jinja's, and the ones it replaces."""
 
+import html
 import json
 import re
 from collections.abc import Callable
@@ -9,12 +10,15 @@ from jinja2 import Environment, Undefined, pass_environment
 from jinja2.filters import do_truncate
 from markupsafe import Markup, escape
 
+from cardgate.model.cards import is_within
 from cardgate.model.colors import mix, readable
 from cardgate.model.errors import InputError
+from cardgate.model.rewording import owner_of
 from cardgate.model.text import count_right_to_left
-from cardgate.render.fields import Missing, derive, is_blank
+from cardgate.render.dates import format_date
+from cardgate.render.fields import Missing, Text, derive, is_blank
 from cardgate.render.printing import PRINTER, Json
-from cardgate.render.scripts import direction, language
+from cardgate.render.scripts import direction, language, leading
 
 # A mark inside a Latin word or a number (2*3*4, snake_case, @_name_) is not emphasis. CJK has no spaces to go by.
 _EMPHASIS = (
@@ -25,6 +29,8 @@ _EMPHASIS = (
 )
 # Phone numbers and handles, which right-to-left text would otherwise reorder.
 _LEFT_TO_RIGHT = re.compile(r"(?<![\w#])(?:\+?(?:\(\d+\)|\d)(?:[ .-]?(?:\(\d+\)|\d)){6,}|@[A-Za-z0-9_.]*[A-Za-z0-9_])")
+_INLINE_TAGS = re.compile(r"(?:[^<>]|</?(?:w?br|[bipsu]|em|strong|span|mark|small|su[bp]|div|li)\b[^<>]*>)*", re.I)
+_TAG = re.compile(r"(<[^>]*>|\x01\d+\x02)")  # or the start of a fence
 _JSON_STRING = re.compile(r'"((?:\\.|[^"\\])*)"')
 
 
@@ -45,6 +51,19 @@ def emphasis(value: Any) -> Markup:
     return Markup(text)
 
 
+def emphasised(value: Any, field: str, tag: str) -> Any:
+    """For a template that expects tags in a field: `tag` goes around what is emphasised, and lines end in <br>."""
+    if isinstance(value, dict):
+        value.update({key: emphasised(part, field, tag) for key, part in value.items()})
+    elif isinstance(value, list):
+        value[:] = (emphasised(part, field, tag) for part in value)
+    elif isinstance(value, Text) and is_within(owner_of(value.path, 0)[1], field):
+        end = f"</{tag[1:-1].split()[0]}>"
+        tagged = re.sub("<(/?)(?:em|strong)>", lambda found: end if found[1] else tag, emphasis(value))
+        return derive(Markup(tagged.replace("\n", "<br>")), value)
+    return value
+
+
 def lines(value: Any) -> Any:
     """A list as it is, or the lines of a text that are not blank."""
     if not isinstance(value, str):
@@ -60,6 +79,26 @@ def one_of(value: Any, *choices: str) -> str:
     raise InputError(f'"{getattr(value, "path", "a value")}" is "{value}". Use one of: {", ".join(choices)}.')
 
 
+def as_tags(value: Any) -> Any:
+    """Whole inline tags that the template itself wrote, such as "<br>", stay tags when data is put beside them."""
+    written = type(value) is str and "<" in value and value in PRINTER.get().literals
+    return Markup(value) if written and _INLINE_TAGS.fullmatch(value) else value
+
+
+def replace(value: Any, old: Any, new: Any, count: int | None = None) -> str:
+    """Data that is searched for never matches inside a tag, where it could change the tag."""
+    new, most = as_tags(new), -1 if count is None else int(count)
+    if not isinstance(value, Markup) and not isinstance(new, Markup):
+        return str(value).replace(str(old), str(new), most)
+    if "<" in str(old) and old in PRINTER.get().literals:
+        return Markup(str(escape(value)).replace(str(old), escape(new), most))
+    pieces = _TAG.split(escape(value))
+    for index in range(0, len(pieces), 2):
+        parts = html.unescape(pieces[index]).split(str(old), most) if old else [html.unescape(pieces[index])]
+        pieces[index], most = escape(new).join(parts), most - (len(parts) - 1) * (most > 0)
+    return Markup("".join(pieces))
+
+
 def _safe(value: Any) -> Any:
     """Only what is written in a template can be markup."""
     if not isinstance(value, str) or isinstance(value, Markup):
@@ -69,8 +108,8 @@ def _safe(value: Any) -> Any:
     if "<" in value:
         name = f'"{value.path}"' if hasattr(value, "path") else "data"
         raise InputError(
-            f"|safe would turn {name} into HTML. Remove it: use |emphasis for bold and italics, "
-            "and the CSS `white-space: pre-line` for line breaks."
+            f"|safe would turn {name} into HTML. Type it without tags. To mark *words* and break lines in it, "
+            "name it in `emphasis` under [templates.NAME] in cardgate.toml. An icon or a style goes under [markup]."
         )
     return value
 
@@ -80,7 +119,7 @@ def _tojson(value: Any) -> Json:
 
     def refuse(other: Any) -> Any:
         if isinstance(other, Missing):
-            other.refuse()
+            return str(other) or None
         return list(other)
 
     def inert(string: re.Match[str]) -> str:
@@ -106,6 +145,9 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "one_of": one_of,
     "language": language,
     "direction": direction,
+    "leading": leading,
+    "date": format_date,
+    "replace": replace,
     "mix": mix,
     "readable": readable,
     "safe": _safe,

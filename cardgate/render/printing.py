@@ -13,11 +13,13 @@ from typing import Any
 
 from jinja2 import Undefined
 from markupsafe import Markup, escape
+from msgspec import Struct
 
 from cardgate.model.cards import Span
 from cardgate.model.errors import InputError
 from cardgate.render.contexts import HOLE, Context, find_contexts
 from cardgate.render.fields import Items, Missing, Record, Rich, is_blank
+from cardgate.render.mistakes import MISTAKES
 
 MAX_TURNS = 20_000  # loop turns, calls and includes for one card
 MAX_OUTPUT = 5_000_000  # characters in one card's HTML
@@ -25,13 +27,34 @@ _MAX_WORK = 4 * MAX_OUTPUT  # characters and items in all the values made on the
 
 _FENCED = re.compile(r"\x01(\d+)\x02([^\x00-\x03]*)\x03")
 _FENCES = re.compile(r"\x01\d+\x02|[\x00-\x03]")
-_CSS_VALUE = re.compile(r"(?:(?:rgba?|hsla?|hwb|(?:ok)?l(?:ab|ch))\([\w\s%.,/+-]*\)|[\w\s#%.,+-]|/(?=\s*\w))*+", re.I)
+# None of these functions takes an address, and a quoted name has no dot or slash to make one of.
+_CSS_PIECE = re.compile(
+    r"(?<![\w-])(?:rgba?|hsla?|hwb|(?:ok)?l(?:ab|ch)|color(?:-mix)?|(?:repeating-)?(?:linear|radial|conic)-gradient"
+    r"""|calc|min|max|clamp|var|rotate|scale|translate[xy]?|blur)\(|"[\w -]*"|'[\w -]*'|[\w\s#%.,+)-]|/(?=\s*\w)""",
+    re.I,
+)
+_SCRIPT_VALUE = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|true|false")
+_LOCAL_FOLDER = re.compile(r"(?!\s|/\s*/)[\w ./-]*")
 _PLAIN_NAME = re.compile(r"[\w +-]*")
 _INERT = re.compile(r"[\w #%.,:;()/+-]*")
 _SCRIPT_URL = re.compile(r"(?:javascript|vbscript):", re.I)
 _PUNCTUATION = re.compile(r"[^\w\x80-\U0010ffff]")
 _TAG_OR_TEXT = re.compile(r"<[^>]*>|([^<\s](?:[^<]*[^<\s])?)")
 _TAGS = re.compile(r"(<br\b[^>]*>)|<[^>]*>", re.I)
+
+
+class BudgetError(InputError):
+    """The template has run away, so it cannot be left to run on."""
+
+
+class Filled(Struct, frozen=True):
+    """One slide's HTML at one size."""
+
+    html: str
+    printed: dict[str, str] = {}  # the body text, by field
+    spans: tuple[Span, ...] = ()  # where it stands in the HTML
+    addresses: dict[str, str] = {}  # likewise, what was printed into an address
+    notes: tuple[str, ...] = ()
 
 
 class Json(Rich):
@@ -59,9 +82,9 @@ class Printer:
         self._steps += steps
         self._work += work
         if self._steps > MAX_TURNS:
-            raise InputError(f"the template takes over {MAX_TURNS:,} loop turns and calls. Look for a runaway loop.")
+            raise BudgetError(f"the template takes over {MAX_TURNS:,} loop turns and calls. Look for a runaway loop.")
         if work > MAX_OUTPUT or self._work > _MAX_WORK:
-            raise InputError(f"the template makes over {MAX_OUTPUT:,} characters. Look for a runaway loop or number.")
+            raise BudgetError(f"the template makes over {MAX_OUTPUT:,} characters. Look for a runaway loop or number.")
 
     def capture(self, output: str) -> str:
         """Remember the output of a macro or block: its own values are fenced already."""
@@ -89,16 +112,16 @@ class Printer:
         if value is None or isinstance(value, Undefined):  # an inline `if` with no `else`
             return Markup()
         if isinstance(value, (Items, Record)):
-            return Markup(str(value))  # refuses, by the field's name
-        raise InputError(f"the template prints a {type(value).__name__}, which is not text. Correct the template.")
+            return self.fence(value.__str__(), where)  # not str(), which would forget the field
+        MISTAKES.get().note(f"the template prints a {type(value).__name__}, which is not text. Correct the template.")
+        return Markup()
 
     def _fenced(self, kind: _Kind, path: str, where: str, escaped: str) -> Markup:
         self.spend(work=len(escaped))
         self._values.append((kind, path, where))
         return Markup(f"\x01{len(self._values) - 1}\x02{_FENCES.sub('', escaped)}\x03")
 
-    def finish(self, output: str) -> tuple[str, dict[str, str], tuple[Span, ...]]:
-        """The page, the body text printed from each field, and where in the page that text stands."""
+    def finish(self, output: str) -> Filled:
         parts = _FENCED.split(output)
         skeleton = HOLE.join(parts[::3])
         contexts = find_contexts(skeleton)
@@ -107,6 +130,7 @@ class Printer:
         if not whole or "\x01" in skeleton or "\x03" in skeleton:
             raise InputError("a filter cuts through a block that prints data. Apply the filter to the field itself.")
         printed: dict[str, str] = {}
+        addresses: dict[str, str] = {}
         spans: list[Span] = []
         length = 0
         for hole, (context, in_attribute) in enumerate(contexts):
@@ -127,10 +151,13 @@ class Printer:
                     safe = _escape(text, kind, context, in_attribute)
                 except InputError as error:
                     name = f'"{path}"' if path else f'the value "{text[:40]}"'
-                    raise InputError(f"{name} {error} ({where})") from None
+                    MISTAKES.get().note(f"{name} {error}", where)
+                    safe = ""
+                if path and context in (Context.URL, Context.CSS_STRING):
+                    addresses[path] = text
             parts[at], parts[at + 1] = "", safe
             length += len(safe)
-        return "".join(parts), printed, tuple(spans)
+        return Filled("".join(parts), printed, tuple(spans), addresses, tuple(dict.fromkeys(self.notes)))
 
 
 PRINTER: ContextVar[Printer] = ContextVar("printer")
@@ -155,10 +182,19 @@ def _escape(text: str, kind: _Kind, context: Context, in_attribute: bool) -> str
 def _confine(text: str, kind: _Kind, context: Context) -> str:
     if context is Context.TAG:
         raise InputError("is printed as part of a tag. Print it as text, or inside an ordinary attribute's quotes.")
-    if context is Context.SCRIPT and kind is not _Kind.JSON:
-        raise InputError("is printed inside a script. Write {{ name|tojson }} there, with no quotes around it.")
-    if context is Context.CSS and not _CSS_VALUE.fullmatch(text):
-        raise InputError("is printed as CSS, where only colours, numbers and plain words are allowed. Correct it.")
+    if context is Context.SCRIPT and kind is not _Kind.JSON and not _SCRIPT_VALUE.fullmatch(text):
+        raise InputError(
+            "is printed inside a script, and is not a number. Write {{ name|tojson }} there, with no quotes around it."
+        )
+    if context is Context.CSS and (_CSS_PIECE.sub("", text) or text.count("(") != text.count(")")):
+        raise InputError(
+            "is printed as CSS, where only colours, gradients, numbers and names are allowed. Correct it, or give it "
+            "under [markup] in cardgate.toml."
+        )
+    if context is Context.BASE and not _LOCAL_FOLDER.fullmatch(text):
+        raise InputError(
+            "is the page's base. Name a folder of the project, or give it under [values] in cardgate.toml."
+        )
     if context is Context.CODE_URL and not _PLAIN_NAME.fullmatch(text):
         raise InputError("chooses a script, stylesheet or frame. Use only letters, digits, spaces, + and - in it.")
     if context is Context.URL and _SCRIPT_URL.match(re.sub(r"[\x00-\x20]", "", text)):

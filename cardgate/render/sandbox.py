@@ -3,7 +3,7 @@
 import functools
 import itertools
 import re
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Collection, Iterable, Sized
 from types import CodeType
 from typing import Any, cast
 
@@ -13,31 +13,43 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 from markupsafe import Markup
 
-from cardgate.render.fields import SOURCED, Missing, Text, derive
-from cardgate.render.filters import FILTERS, default, lines
-from cardgate.render.printing import MAX_TURNS, PRINTER
+from cardgate.model.errors import InputError, did_you_mean
+from cardgate.render.dates import day_of, format_date
+from cardgate.render.fields import SOURCED, Missing, Number, Spoiled, Text, counted, derive
+from cardgate.render.filters import FILTERS, as_tags, default, lines
+from cardgate.render.mistakes import MISTAKES
+from cardgate.render.printing import MAX_TURNS, PRINTER, BudgetError
 
 # A number given to one of these, or a width in a format, sets the size of the result.
 _SIZED_BY_NUMBER = {"center", "indent", "batch", "slice", "round", "ljust", "rjust", "zfill", "expandtabs"}
 # These answer a question about a field rather than rework its text.
 _OWN_WORDS = {"one_of", "language", "direction"}
+_ON_NUMBERS = {"round", "abs", "int"}
+_NUMBER_TESTS = ("number", "integer", "float", "odd", "even", "divisibleby")
+_OF_A_DATE = ("strftime()", "year", "month", "day")
 _FORMAT_WIDTH = re.compile(r"(?:%(?:\(\w*\))?[-+ #]*|\{[\w!]*:[^{}\d]{0,4})(?:\d*\.)?(\d{1,12})")
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset({"+", "*", "**", "%"})
+    intercepted_binops = frozenset({"+", "-", "*", "/", "//", "**", "%"})
 
     def __init__(self, loader: BaseLoader) -> None:
         super().__init__(loader=loader, autoescape=True, undefined=Missing, auto_reload=False, optimized=False)
+        self.add_extension("jinja2.ext.loopcontrols")
+        self.add_extension("jinja2.ext.do")
         self.literals: set[str] = set()
         del self.globals["lipsum"]
         # These two build tags and attributes out of data.
         del self.filters["urlize"], self.filters["xmlattr"]
         self.filters = {name: _tracked(name, function) for name, function in (self.filters | FILTERS).items()}
         self.filters |= {"default": default, "d": default, "<print>": _print, "<loop>": _loop, "<join>": _join}
+        self.filters["<unknown>"] = _unknown
+        self.tests |= {name: _on_numbers(self.tests[name]) for name in _NUMBER_TESTS}
 
     def compile_guarded(self, tree: nodes.Template, name: str, filename: str) -> CodeType:
-        return self.compile(_Guard(name, filename).visit(tree).set_environment(self), name, filename)
+        return self.compile(
+            _Guard(name, filename, self.filters.keys()).visit(tree).set_environment(self), name, filename
+        )
 
     @staticmethod
     def concat(chunks: Iterable[str]) -> str:
@@ -52,6 +64,17 @@ class Sandbox(ImmutableSandboxedEnvironment):
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         """On data, `a.items` and `a.title` are keys. Only `a.items()` reaches a method."""
+        if isinstance(obj, Text) and attribute in _OF_A_DATE:
+            day = _or_spoiled(day_of, obj)
+            return functools.partial(format_date, obj) if attribute == "strftime()" and day else getattr(day, attribute)
+        if attribute == "replace()" and isinstance(obj, str):
+            return functools.partial(self.filters["replace"], obj)
+        if attribute == "join()" and isinstance(obj, str):
+            return super().getattr(as_tags(obj), "join")
+        if attribute == "append()" and type(obj) is list:  # one that the template made
+            return obj.append
+        if attribute == "get()" and isinstance(obj, dict):
+            return lambda key, fallback=None: default(obj.get(key, Missing()), fallback)
         if attribute.endswith("()"):
             return super().getattr(obj, attribute[:-2])
         if isinstance(obj, (dict, str, list)):
@@ -76,6 +99,14 @@ class Sandbox(ImmutableSandboxedEnvironment):
         return derive(_paid(super().call(context, function, *args, **kwargs)), owner, *args)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        for operand in (left, right):
+            if isinstance(operand, Missing):
+                return operand.refuse() if operator != "+" else self._added(operand, left, right)
+        numbers = all(isinstance(operand, (int, float, Number)) for operand in (left, right))
+        if numbers or operator == "*":
+            left, right = counted(left), counted(right)
+        elif operator == "+":
+            left, right = as_tags(left), as_tags(right)
         if operator == "*":
             PRINTER.get().spend(work=_repeated(left, right) + _repeated(right, left))
         elif operator == "**" and isinstance(left, int) and isinstance(right, int):
@@ -84,12 +115,25 @@ class Sandbox(ImmutableSandboxedEnvironment):
             _afford("format", (left,))
         return derive(_paid(super().call_binop(context, operator, left, right)), left, right)
 
+    @staticmethod
+    def _added(missing: Missing, left: Any, right: Any) -> Any:
+        """What it was added to stands, since the field may be optional."""
+        return right if missing.refuse() is left else left
+
 
 class _Guard(NodeTransformer):
     """Rewrites a parsed template so that its prints, loops, joins and method calls come through this module."""
 
-    def __init__(self, name: str, filename: str) -> None:
-        self._name, self._filename = name, filename
+    def __init__(self, name: str, filename: str, filters: Collection[str]) -> None:
+        self._name, self._filename, self._filters = name, filename, filters
+
+    def visit_Filter(self, node: nodes.Filter) -> nodes.Node:
+        self.generic_visit(node)
+        if node.name in self._filters or not node.node:
+            return node
+        return _through(
+            "<unknown>", node.node, nodes.Const(node.name), nodes.Const(did_you_mean(node.name, self._filters, 0.75))
+        )
 
     def visit_Output(self, node: nodes.Output) -> nodes.Node:
         # `a ~ b` is printed as a, then b, so that each keeps its own field.
@@ -133,6 +177,13 @@ def _print(_: Context, value: Any, where: str) -> Markup:
 
 
 @pass_context
+def _unknown(_: Context, value: Any, name: str, hint: str) -> Any:
+    cure = f"""Under [filters] in cardgate.toml, say what it does: {name} = "upper", say, or {name} = "" for nothing."""
+    MISTAKES.get().note(f'there is no filter "{name}".{hint} {cure}')
+    return value.refuse() if isinstance(value, Missing) else Spoiled()
+
+
+@pass_context
 def _loop(_: Context, values: Any) -> list[Any]:
     # A sheet has no lists: there, a cell of several lines is one.
     turns = list(itertools.islice(lines(values) if isinstance(values, Text) else values, MAX_TURNS + 1))
@@ -142,11 +193,26 @@ def _loop(_: Context, values: Any) -> list[Any]:
 
 @pass_context
 def _join(_: Context, *parts: Any) -> Any:
-    joined = _paid(markup_join(parts))
     printer = PRINTER.get()
-    if all(isinstance(part, (int, float)) or (type(part) is str and part in printer.literals) for part in parts):
+    written = all(isinstance(part, (int, float)) or (type(part) is str and part in printer.literals) for part in parts)
+    joined = _paid(markup_join(parts if written else map(as_tags, parts)))
+    if written:
         printer.literals.add(joined)
     return derive(joined, *parts)
+
+
+def _on_numbers(test: Any) -> Callable[..., bool]:
+    return lambda *values: test(*map(counted, values))
+
+
+def _or_spoiled(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    try:
+        return function(*args, **kwargs)
+    except BudgetError:
+        raise
+    except InputError as error:
+        MISTAKES.get().note(str(error))
+        return Spoiled()
 
 
 def _tracked(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
@@ -155,11 +221,17 @@ def _tracked(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(function)
     def tracked(*args: Any, **kwargs: Any) -> Any:
-        if isinstance(args[first], Missing):
-            return args[first]
         inputs = args[first:]
+        if isinstance(inputs[0], Missing) and name != "tojson":
+            return inputs[0]
+        if any(isinstance(value, Spoiled) for value in inputs):
+            return Spoiled()
+        if name in _ON_NUMBERS:
+            args = tuple(map(counted, args))
+        elif name == "join":
+            args = (*args[: first + 1], *map(as_tags, args[first + 1 :]))
         _afford(name, (*inputs, *kwargs.values()))
-        result = _paid(function(*args, **kwargs))
+        result = _paid(_or_spoiled(function, *args, **kwargs))
         from_data = (isinstance(inputs[0], SOURCED) or name == "format") and name not in _OWN_WORDS
         return derive(result, *inputs) if from_data else result
 
@@ -169,6 +241,7 @@ def _tracked(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
 def _afford(name: str, inputs: tuple[Any, ...]) -> None:
     """Refuse a result too large to make before it is made."""
     if name in _SIZED_BY_NUMBER:
+        inputs = (inputs[0] if name != "round" else "", *map(counted, inputs[1:]))
         PRINTER.get().spend(work=100 * sum(abs(value) for value in inputs if isinstance(value, int)))
     elif name == "format" and isinstance(inputs[0], str):
         PRINTER.get().spend(work=sum(map(int, _FORMAT_WIDTH.findall(inputs[0]))))

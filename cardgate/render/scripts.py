@@ -1,4 +1,4 @@
-"""The language and direction of some copy, as far as its script tells."""
+"""The language, direction and leading of some copy, as far as its script tells."""
 
 import re
 from typing import Any
@@ -14,12 +14,26 @@ _LANGUAGES = {
     "ko": re.compile("[\uac00-\ud7af]"),
     "zh": re.compile("[\u3400-\u9fff]"),
 }
+_LEADINGS = (
+    (2, re.compile("[\u1000-\u109f\u0f00-\u0fff\ua980-\ua9df\u1b00-\u1b7f]")),  # Burmese, Tibetan, Javanese, Balinese
+    (1.75, re.compile("[\u1780-\u17ff\u0c00-\u0cff]")),  # Khmer, Telugu, Kannada
+    (1.55, re.compile("[\u0900-\u0eff]")),  # the other Indic scripts, Thai and Lao
+    (1.48, _LANGUAGES["ar"]),
+    (1.28, re.compile("[\u0300-\u036f\u0591-\u05c7\u1200-\u137f\u1ea0-\u1ef9]")),  # stacked accents, points, Ethiopic
+    (1.16, re.compile("[À-ÖÙ-ÝĀĂĄĆĈĊČĎĒĔĖĘĚĜĞĠĢİĶĹĻŃŅŇŌŐŔŘŚŞŠŢŤŪŮŰŲŹŻŽȘȚЁЙЇЎ]")),  # capitals with accents
+)
 
 
 def language(copy: Any) -> str:
     """A language tag that picks the right glyphs and line breaks: "und" when the script does not say."""
     text = _text(copy)
     return "und" if text.isascii() else next((tag for tag, script in _LANGUAGES.items() if script.search(text)), "und")
+
+
+def leading(copy: Any) -> float:
+    """The least line height at which the marks above and below its letters keep clear of the next line."""
+    text = _text(copy)
+    return 1 if text.isascii() else next((height for height, script in _LEADINGS if script.search(text)), 1)
 
 
 def direction(copy: Any) -> str:

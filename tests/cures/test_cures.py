@@ -145,3 +145,15 @@ def test_a_suggestion_is_never_a_variable_of_the_template(cardgate, write):
     said = cardgate("render").stdout
     assert '"photo" is not used by the template carousel.\n' in said
     assert 'Did you mean "text"?' in said
+
+
+def test_one_page_for_all_slides_names_and_cures_the_guilty_one(cardgate, write):
+    slide = '<div class="s" style="width:520px;height:320px;padding:40px;font-size:50px;overflow:hidden">{{ each.title }}</div>'
+    write(
+        "templates/t.html",
+        f'<meta name="card-selector" content=".s"><body style="margin:0">{{% for each in slides %}}{slide}{{% endfor %}}',
+    )
+    write("cards/a.csv", "template,title,alt\nt,Short,First\n," + "Far too many words here. " * 12 + ",Second\n")
+    first, second = cardgate("render", "--format", "json").cards.values()
+    assert (first["verdict"], first["alt"], second["alt"]) == ("pass", "First", "Second")
+    assert (second["findings"][0]["cure"]["field"], second["findings"][0]["place"]["row"]) == ("slides[2].title", 3)

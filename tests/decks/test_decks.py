@@ -87,7 +87,7 @@ def test_yaml_lists_documents_and_merges(read):
         ("dat: 2027-01-04\n" + SLIDE, "Did you mean `date`?"),
         ("slides: []", "no slides"),
         ("slides: [Hello]", "no field name"),
-        ("slides: [{template: quote}]", "belongs to the post"),
+        ("slides: [{size: og}]", "belongs to the post"),
         ("frame: NEW", "needs a name"),
         ("caption: [a]", "must be text"),
         ("baseline: maybe", "true or false"),

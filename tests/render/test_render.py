@@ -1,7 +1,9 @@
 """Templates and slides in, pages out: fields, escaping, limits and where files come from."""
 
+import datetime
 import html
 import json
+import re
 from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
@@ -144,7 +146,16 @@ def test_emphasis(tmp_path: Path, typed: str, shown: str) -> None:
     ("source", "value"),
     [
         ("{{ x|safe }}", "<b>"),
-        ("{{ x|replace('\\n', '<br>')|safe }}", "a\nb"),
+        ("{{ ('<script>' ~ x)|safe }}", "a"),
+        ("{{ ('<b ' ~ x ~ '>')|safe }}", "hidden"),
+        ("<style>p { background: {{ x }} }</style>", "linear-gradient(red, blue), url(a)"),
+        ("<style>p { background: {{ x }} }</style>", 'image-set("a" 1x)'),
+        ("<style>p { background: {{ x }} }</style>", "linear-gradient(red"),
+        ("<style>p { font-family: {{ x }} }</style>", "'a'; top: 0"),
+        ("<style>@import {{ x }};</style>", '"a"'),
+        ("<script>a = {{ x }}</script>", "1; b()"),
+        ('<base href="{{ x }}">', "//example.com/"),
+        ('<base href="{{ x }}">', "https://example.com/"),
         ("{% autoescape false %}{{ x }}{% endautoescape %}", "a"),
         ("<style>p { color: {{ x }} }</style>", "red; display: none"),
         ("<style>{% block a %}p { color: {{ x|e }} }{% endblock %}</style>", "red } p { opacity: 0"),
@@ -183,6 +194,31 @@ def test_data_that_would_become_code_is_refused(tmp_path: Path, source: str, val
         ),
         ("<p {{ 'hidden' if x }}><h{{ 1 + 1 }}>", "a", "<p hidden><h2>"),
         ("{% filter striptags %}{{ x }}{% endfilter %}", "<b>", "&lt;b&gt;"),
+        ("{{ x|replace('\\n', '<br>')|safe }}", "<a>\nb", "&lt;a&gt;<br>b"),
+        ("{{ x.split()|join('<br>')|safe }}", "<a> b", "&lt;a&gt;<br>b"),
+        ("{{ x.replace('b', '<b>' + x + '</b>')|safe }}", "b<", "<b>b&lt;</b>&lt;"),
+        ("{{ x|emphasis|replace(x[1:3], 'script') }}", "*em*", "<em>script</em>"),
+        (
+            "<style>{{ x }}</style>",
+            "linear-gradient(9deg, rgb(0 0 0 / 50%), red)",
+            "<style>linear-gradient(9deg, rgb(0 0 0 / 50%), red)</style>",
+        ),
+        ("<style>{{ x }}</style>", "'Open Sans', serif", "<style>'Open Sans', serif</style>"),
+        ("<script>a = {{ x }}</script>", "-1.5", "<script>a = -1.5</script>"),
+        ('<base href="{{ x }}">', "../art/", '<base href="../art/">'),
+        ("---\nlayout: none\n---\n<p>{{ x }}", "a", "<p>a"),
+        (
+            "{{ x }} {{ x * 2 }} {{ x + 1 }} {{ x > 9 }} {{ '%.1f'|format(x) }} {{ x|round }}",
+            "10.50",
+            "10.50 21.0 11.5 True 10.5 10.0",
+        ),
+        (
+            "{{ '*' * x }}{{ '%02d' % x }}{{ '{:,}'.format(x * 1000) }}{{ range(x)|sum }}{{ x == 3 }}",
+            "3",
+            "***033,0003True",
+        ),
+        ("{% if x %}on{% else %}off{% endif %}", "FALSE", "off"),
+        ("{% if x %}{{ x }}{% endif %}", "False", "False"),
         ("{% autoescape true %}{{ x }}{% endautoescape %}", "<", "&lt;"),
     ],
 )
@@ -333,3 +369,64 @@ def test_an_unknown_id_in_data_allow_is_refused(tmp_path: Path) -> None:
     with pytest.raises(InputError, match='Did you mean "overlap"'):
         Renderer(project(tmp_path)).pages(replace(post(tmp_path, Slide()), html="<p data-allow=overlaps>"))
     assert page(tmp_path, '<p data-allow="Truncated, margins">data-allow=x<!-- <p data-allow="x"> -->')
+
+
+def dated(root: Path, template: str, config: str = "", *slides: Slide, **settings: Any) -> list[str]:
+    whole = replace(post(root, *slides or [Slide()]), **settings)
+    return [page.html for page in Renderer(project(root, config, t=template)).pages(whole)]
+
+
+def test_the_posts_date_and_caption_print(tmp_path: Path) -> None:
+    settings = {"date": datetime.date(2027, 4, 3), "date_text": "03/04/2027", "caption": "Hello"}
+    source = (
+        "{% if date %}{{ date }}{% endif %}|{{ date|date('full', 'pt') }}|{{ date.strftime('%b %Y') }}|{{ caption }}"
+    )
+    assert dated(tmp_path, source, **settings) == ["03/04/2027|sábado, 3 de abril de 2027|Apr 2027|Hello"]
+    assert '"x" is "03/04/2027", which could be either' in refusal(tmp_path, "{{ x|date }}", x="03/04/2027")
+
+
+def test_a_slide_can_read_itself_and_the_others(tmp_path: Path) -> None:
+    source = "{{ slide.title }}:{% for each in slides %}{{ each.title }}{% endfor %}"
+    assert dated(tmp_path, source, "", Slide({"title": "A"}), Slide({"title": "B"})) == ["A:AB", "B:AB"]
+
+
+def test_the_owners_values_markup_and_filters(tmp_path: Path) -> None:
+    (tmp_path / "look.css").write_text("p > b { background: url(a.png) }")
+    config = """
+        values = {site = "", base = "https://example.com/", theme = "white", width = 40}
+        markup = {css = {file = "look.css"}, icon = {star = "<svg></svg>"}}
+        filters = {shout = "trim|upper", url = ""}
+        brand = {name = "Q&A"}
+    """
+    source = '<base href="{{ base }}"><style>{{ css }}</style>{{ site }}{{ icon }}{{ theme|shout|url }}{{ width + 1 }}{{ brand }}'
+    start = '<base href="https://example.com/"><style>p > b { background: url(a.png) }</style><svg></svg>'
+    slides = Slide({"icon": "Star", "theme": ""}), Slide({"icon": "star", "theme": "<b>"})
+    assert dated(tmp_path, source, config, *slides) == [f"{start}WHITE41Q&amp;A", f"{start}&lt;B&gt;41Q&amp;A"]
+    with pytest.raises(InputError, match="Use one of: star"):
+        dated(tmp_path, source, config, Slide({"icon": "<i>"}))
+    with pytest.raises(InputError, match="printed as CSS"):
+        dated(tmp_path, source, config, Slide({"icon": "star", "css": "p { top: 0 }"}))
+
+
+def test_a_field_is_declared_optional_in_the_config(tmp_path: Path) -> None:
+    source = (
+        "[{{ note }}{{ by.name|upper }}{% for tag in tags %}x{% endfor %}{% for i in items %}{{ i.hint }}{% endfor %}]"
+    )
+    config = '[templates.t]\noptional = ["note", "by", "tags", "items.hint"]'
+    assert dated(tmp_path, source, config, Slide({"note": " ", "items": [{"a": "b"}]})) == ["[]"]
+
+
+def test_every_mistake_of_every_slide_comes_in_one_run(tmp_path: Path) -> None:
+    source = "{{ a }}\n{{ b|slugify }}\n{{ b|one_of('x') }}\n<p {{ b }}>\n{{ c + 1 }}"
+    with pytest.raises(InputError) as error:
+        dated(tmp_path, source, "", Slide({"a": "1", "b": "y"}), Slide({"b": "y"}))
+    found = [re.search(r"slide (\d).*t.html line (\d)", line).groups() for line in str(error.value).splitlines()]
+    assert sorted(found) == [("1", "2"), ("1", "3"), ("1", "4"), ("1", "5"), ("2", "1")]
+
+
+def test_the_owner_can_give_a_fields_emphasis_a_tag(tmp_path: Path) -> None:
+    config = """templates.t.emphasis = {title = '<span class="hl">'}"""
+    slide = Slide({"title": "*A* <b>\nB", "text": "*C*"})
+    assert dated(tmp_path, "{{ title|safe }}{{ text }}", config, slide) == [
+        '<span class="hl">A</span> &lt;b&gt;<br>B*C*'
+    ]

@@ -58,7 +58,7 @@ COPY: dict[str, dict[str, Any]] = {
         "action": "احجز على +971 4 555 0100",
     },
 }
-TEMPLATES = ["carousel", "quote", "figure", "article", "event", "photo"]
+TEMPLATES = ["carousel", "quote", "figure", "article", "event", "photo", "cover", "offer", "closing"]
 
 
 def post(template: str, script: str, sizes: list[str], **extra: str) -> dict[str, Any]:
@@ -72,6 +72,9 @@ def post(template: str, script: str, sizes: list[str], **extra: str) -> dict[str
         "article": [lead | {"author": copy["name"], "detail": copy["detail"]}],
         "event": [lead | {name: copy[name] for name in ("when", "where", "action")}],
         "photo": [lead | {"photo": "assets/ridge.jpg", "credit": copy["name"]}],
+        "cover": [lead | {"photo": "assets/ridge.jpg"}],
+        "offer": [lead | {"price": "€9.50", "was": "€12", "terms": copy["detail"]}],
+        "closing": [lead | {"action": copy["action"], "detail": copy["where"]}],
     }[template]
     slides = [slide | extra | {"alt": "A sample card"} for slide in slides]
     name = "-".join([template, script, *extra.values()])
@@ -101,25 +104,27 @@ def test_every_template_passes_at_every_size(tmp_path: Path, script: str) -> Non
     write_project(tmp_path, [post(template, script, SIZES) for template in TEMPLATES])
     cards = render(tmp_path)
     assert rejected(cards) == {}
-    assert len(cards) == 7 * len(SIZES)
+    assert len(cards) == 10 * len(SIZES)
 
 
 @pytest.mark.parametrize("primary", ["#1a56db", "#ffe600", "#777777"])
 def test_every_theme_keeps_its_contrast_whatever_the_brand(tmp_path: Path, primary: str) -> None:
     posts = [
-        post(name, "latin", ["1200x630"], theme=theme) for name in TEMPLATES for theme in ("dark", "cream", "brand")
+        post(name, "latin", ["1200x630"], theme=theme)
+        for name in TEMPLATES
+        for theme in ("dark", "cream", "white", "brand")
     ]
     write_project(tmp_path, posts, f'[brand.colors]\nprimary = "{primary}"\n[gate]\nmin_contrast = 4.5\n')
     cards = render(tmp_path)
     assert rejected(cards) == {}
-    assert len(cards) == 21
+    assert len(cards) == 40
 
 
 def test_the_starter_posts_pass_without_advice(tmp_path: Path) -> None:
     shutil.copytree(STARTER / "cards", tmp_path / "cards")
     shutil.copy(STARTER / "cardgate.toml", tmp_path)
     cards = render(tmp_path)
-    assert {card["id"].partition("/")[0] for card in cards} == set(TEMPLATES)
+    assert {card["id"].partition("/")[0] for card in cards} == {*TEMPLATES[:6], "weekend"}
     assert [(card["id"], card["findings"]) for card in cards if card["findings"] or card["verdict"] != "pass"] == []
 
 
@@ -127,3 +132,17 @@ def test_a_title_too_long_to_shrink_fails_rather_than_being_cut(tmp_path: Path) 
     slides = [{"title": "Every word of this has to be seen. " * 30}]
     write_project(tmp_path, [{"post": "long", "template": "carousel", "slides": slides}])
     assert [card["verdict"] for card in render(tmp_path)] == ["fail"]
+
+
+def test_titles_pass_in_scripts_with_tall_letters(tmp_path: Path) -> None:
+    titles = [
+        "ÀS ÚLTIMAS AÇÕES ÉPICAS já, gypsy Ângelo: não há manhã",
+        "Những chiếc bánh ngọt nhất phố: ĐẶT HÀNG Ở ĐÂY, Ổ BÁNH NÓNG",
+        "हर सुबह ताज़ी रोटी और कुल्हड़ वाली चाय के साथ दिन की शुरुआत कीजिए",
+        "ஒவ்வொரு காலையிலும் புதிய ரொட்டி மற்றும் சூடான தேநீர்",
+        "នំបុ័ងស្រស់ៗរៀងរាល់ព្រឹក ជាមួយកាហ្វេក្តៅៗ សម្រាប់គ្រួសាររបស់អ្នក",
+        "နံနက်တိုင်း လတ်ဆတ်သော ပေါင်မုန့်နှင့် ကော်ဖီပူပူကို ကျွန်ုပ်တို့ဆိုင်တွင် ရနိုင်ပါသည်",
+    ]
+    write_project(tmp_path, [{"template": "carousel", "slides": [{"title": each, "text": each} for each in titles]}])
+    cards = render(tmp_path)
+    assert (len(cards), rejected(cards)) == (6, {})

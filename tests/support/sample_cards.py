@@ -98,6 +98,11 @@ BROKEN = {
         page(TITLE + "<p style='height:150px;background:url(assets/detail.png) 0/100% 100%'>"),
     ),
     "blown-up": ("picture", "blur", page(TITLE + "<img src=assets/thumbnail.png width=300>")),
+    "lost-logo": (
+        "logo",
+        "logo cannot be seen",
+        page(TITLE + "<p style='background:#e11;padding:9px'><img data-logo src=assets/no-size.svg width=70>"),
+    ),
     "stopped-short": (
         "script",
         "tracker",
@@ -352,6 +357,7 @@ GOOD = {
         "<img class=a src=assets/photo.jpg width=540 style='left:30px;top:20px'>"
         + f"<p style='position:relative;color:#fff'>{LONG}</p>"
     ),
+    "plain-logo": page(TITLE + "<img data-logo src=assets/no-size.svg width=70>"),
     "clear-of-a-logo": page(f"{LOGO}<p>{LONG}</p>"),
     "soft-backdrop": page(
         "<img class=a src=assets/thumbnail.png width=600 style='inset:0;filter:blur(9px)'><h1 style='position:relative;background:#fff'>Quiet</h1>"

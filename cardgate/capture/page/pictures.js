@@ -3,13 +3,17 @@
 const PICTURE_TAGS = new Set(["img", "image", "canvas", "video", "svg", "embed", "object"]);
 const CSS_URL = /url\("((?:[^"\\]|\\.)*)"\)/g;
 const VECTOR = /\.svg\b|^data:image\/svg/i;
+const BRAND_LOGO = /\/_brand\/logo/; // as config/brand_files.py serves it
+const LOGO_CELLS = 200; // along its longer side
 
 function notePictures(element, style, context, found) {
   const tag = element.localName;
   const add = (url, more) => {
     const box = boxIn(context.view, element.getBoundingClientRect());
     const floating = context.displaced || context.ariaHidden;
-    found.pictures.push({ element: nameOf(element), box, url, floating, footer: context.footer, allow: context.allow, ...more });
+    const isLogo = (BRAND_LOGO.test(url) || element.hasAttribute("data-logo")) && !context.ariaHidden;
+    const logo = isLogo ? logoShape(element, style) : undefined;
+    found.pictures.push({ element: nameOf(element), box, url, floating, logo, footer: context.footer, allow: context.allow, ...more });
     if (context.alpha >= 0.5 && !context.blurred) found.solids.push({ element, context });
   };
   const broken = (url, reason) => found.brokenPictures.push({ kind: "image", url, reason });
@@ -25,6 +29,27 @@ function notePictures(element, style, context, found) {
   for (const [, url] of `${style.backgroundImage} ${style.maskImage}`.matchAll(CSS_URL)) {
     const alone = style.backgroundImage.endsWith(`url("${url}")`);
     add(url.replace(/\\(.)/g, "$1"), { background: true, ...(alone && backgroundScale(element, style, context, url)) });
+  }
+}
+
+// Where it is opaque. With no cells, all of its box counts.
+function logoShape(image, style) {
+  const { clientWidth, clientHeight, naturalWidth, naturalHeight } = image;
+  const shrink = Math.min(1, LOGO_CELLS / Math.max(clientWidth, clientHeight));
+  const [columns, rows] = [clientWidth, clientHeight].map((side) => Math.round(side * shrink));
+  const whole = { columns: 0, cells: "" };
+  if (!naturalWidth || !columns || !rows || !/fill|contain/.test(style.objectFit)) return whole;
+  const pen = new OffscreenCanvas(columns, rows).getContext("2d", { willReadFrequently: true });
+  const scale = Math.min(columns / naturalWidth, rows / naturalHeight);
+  const [width, height] = style.objectFit === "fill" ? [columns, rows] : [naturalWidth * scale, naturalHeight * scale];
+  const [across, down] = style.objectPosition.split(" ").map((place) => (place.endsWith("%") ? parseFloat(place) / 100 : 0));
+  pen.imageSmoothingQuality = "high";
+  pen.drawImage(image, (columns - width) * across, (rows - height) * down, width, height);
+  try {
+    const alphas = pen.getImageData(0, 0, columns, rows).data.filter((_, index) => index % 4 === 3);
+    return { columns, cells: Array.from(alphas, (alpha) => (alpha > 127 ? "1" : alpha > 8 ? "." : "0")).join("") };
+  } catch {
+    return whole; // it is from another origin
   }
 }
 
@@ -47,7 +72,8 @@ function scaled([width, height], natural, fit, style, context) {
   const both = [width / natural[0], height / natural[1]];
   const even = { cover: Math.max(...both), contain: Math.min(...both) }[fit];
   const [a, b, c, d] = context.matrix;
-  return { stretch: [(even ?? both[0]) * Math.hypot(a, b), (even ?? both[1]) * Math.hypot(c, d)] };
+  const kept = fit === "cover" && width && height ? shareKept([width, height], natural) : 1;
+  return { kept, stretch: [(even ?? both[0]) * Math.hypot(a, b), (even ?? both[1]) * Math.hypot(c, d)] };
 }
 
 function imageScale(image, style, context) {

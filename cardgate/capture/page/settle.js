@@ -133,8 +133,10 @@ function freeze({ selector, match, shrinking }) {
   changes.disconnect();
   if (clock.timers.size || activity.pending.size) notes.settled = false;
   const roots = allRoots();
+  tellShapes(roots);
   selectAll(roots, "[data-fit]").forEach(shrinkToFit);
   if (shrinking) shrinkBy(shrinking);
+  limitCrops(roots);
   endAnimations(roots);
   const matches = selector ? [...document.querySelectorAll(selector)] : [];
   notes.card = selector ? matches[match] : document.documentElement;
