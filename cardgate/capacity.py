@@ -20,13 +20,15 @@ from cardgate.job import Job
 from cardgate.model.cards import Post, Size
 from cardgate.model.errors import InputError, UnverifiedError
 from cardgate.model.results import CardResult
-from cardgate.model.rewording import reworded, words_of
+from cardgate.model.rewording import reworded, with_field, words_of
 from cardgate.store.manifest import StoredCard
 
 CAPACITY_VERSION = 1
 MOST = 2000  # characters that are tried
 
 _TRIED = (120, 500, MOST)
+_ROOMY = (400, MOST)
+_FEWEST = 3
 _NEAR = 0.95
 _SPARE = 0.93  # of the tightest sample, for prose that wraps worse than any of them
 _STRESSES = {"empty": "no text", "long_word": "one long word", "cjk": "CJK copy", "right_to_left": "right-to-left copy"}
@@ -98,6 +100,21 @@ def measure(project: Project, paths: Named, *, size: str = "", jobs: int | None 
     return Capacities(CAPACITY_VERSION, list(filter(None, found.values())), notes)
 
 
+async def room(bench: Bench, post: Post, number: int, field: str) -> int | None:
+    """How long one field of one slide may be, if its words go on as prose. None if that says nothing of it."""
+    typed = words_of(post, number).get(field, "")
+    sample = f"{typed.strip()} ".lstrip() + samples.of_length(samples.PROSE[0], MOST)
+    try:
+        post = reworded(with_field(post, number, field), number, {field: typed or sample[:_FEWEST]})
+        cards = [page.card for page in bench.job.renderer.pages(post, number) if field in page.card.printed]
+        trials = (_Trials(bench, _Slide(post, StoredCard(card), False), field) for card in cards)
+        limits = await asyncio.gather(*(each.longest(sample, _ROOMY) for each in trials))
+    except InputError:
+        return None
+    characters, breaks = min(limits, default=(0, ""))
+    return characters if breaks and characters else None
+
+
 class _Field:
     """One field of one template at one size."""
 
@@ -154,9 +171,9 @@ class _Trials:
                 if (await self._bench.judge(self._bench.recipe(longer, self._like))).verdict == "pass":
                     self._post = longer
 
-    async def longest(self, sample: str) -> tuple[int, str]:
+    async def longest(self, sample: str, tried: tuple[int, ...] = _TRIED) -> tuple[int, str]:
         """How many characters of it pass, and the check that then fails."""
-        for characters in _TRIED:
+        for characters in tried:
             if (result := await self._judge(samples.of_length(sample, characters))).verdict != "pass":
                 break
         else:

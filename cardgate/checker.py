@@ -18,6 +18,7 @@ from cardgate.gate import CheckedCard
 from cardgate.model.errors import UnverifiedError
 from cardgate.model.evidence import Observation
 from cardgate.model.results import CardResult, StepResult
+from cardgate.report.ink_layers import draw_layers
 from cardgate.store import files
 from cardgate.store.cache import Cache
 from cardgate.store.evidence import unpack
@@ -29,7 +30,7 @@ T = TypeVar("T")
 
 class Checked(Struct, frozen=True):
     card: CheckedCard
-    pictures: dict[str, bytes] = {}  # of its comparisons, by path
+    pictures: dict[str, bytes] = {}  # of its comparisons and ink layers, by path
 
 
 class Checker:
@@ -44,8 +45,13 @@ class Checker:
         stored: StoredCard,
         contents: Callable[[Capture], Sequence[bytes]],
         look: Callable[[Subject, Capture], object] | None = None,
+        *,
+        shown: bool = True,
     ) -> Checked:
-        """`contents` gives the bytes of the card's files. `look` is shown the measurements, and has no say."""
+        """`contents` gives the bytes of the card's files. `look` is shown the measurements, and has no say.
+
+        A card that is not to be `shown` gets no pictures drawn for it.
+        """
         card, capture = stored.card, stored.capture
         if not capture:
             reason = stored.failure or "it has no evidence. Render it again."
@@ -53,7 +59,7 @@ class Checker:
         if capture.image.bytes > files.MAX_FILE_BYTES:
             return _unmeasured(stored, capture, "its image is over the limit of 25 MB. Use JPEG, or a smaller size.")
         limits, standards = self._config.limits(card.template), self.baselines.standards_for(card)
-        key = Cache.key(stored, limits, _described(standards)) if self._cache else ""
+        key = Cache.key(stored, limits, _described(standards), shown) if self._cache else ""
         if self._cache and self._trust_cache and (kept := self._cache.get(key, Checked)):
             return kept
         try:
@@ -71,7 +77,10 @@ class Checker:
         checked = replace(checked, result=replace(result, comparisons=tuple(each for each, _ in differences)))
         if not self._cache:
             return Checked(checked)
-        done = Checked(checked, {path: data for each in differences for path, data in draw(subject, *each).items()})
+        pictures = {path: data for each in differences if shown for path, data in draw(subject, *each).items()}
+        if shown and result.verdict == "fail" and subject.visibility.inked.any():
+            pictures |= draw_layers(subject)
+        done = Checked(checked, pictures)
         self._cache.put(key, done)
         return done
 

@@ -31,6 +31,7 @@ from cardgate.model.cards import BadPost, Card, Place
 from cardgate.model.errors import UnverifiedError
 from cardgate.model.evidence import Evidence
 from cardgate.model.results import (
+    NOT_VERIFIED,
     SCHEMA_VERSION,
     Allowance,
     Bound,
@@ -199,7 +200,7 @@ def placed(finding: Finding, place: Place, viewport: str = "") -> Finding:
 
 
 def unverified(card: Card, stage: str, reason: str) -> CardResult:
-    trial = CheckResult(stage, 1, "unverified", reason=reason), [Finding(stage, "P1", f"Not verified: {reason}")]
+    trial = CheckResult(stage, 1, "unverified", reason=reason), [Finding(stage, "P1", NOT_VERIFIED + reason)]
     return with_trials(_unchecked(card), [trial], functools.partial(_placed, card))
 
 
@@ -241,7 +242,7 @@ def _unless_blind(check: Check[S], trial: Trial | None, blind: tuple[str, ...]) 
 
 def _undecided(check: Check[S], reason: str, proof: Verdict | None) -> Trial:
     result = CheckResult(check.id, check.version, "unverified", control=proof, reason=reason, uncertain=check.uncertain)
-    return result, [Finding(check.id, "P1", f"Not verified: {reason}")]
+    return result, [Finding(check.id, "P1", NOT_VERIFIED + reason)]
 
 
 def _placed(card: Card, finding: Finding) -> Finding:

@@ -67,10 +67,12 @@ class _Unprinted(Struct, frozen=True):
 
 
 def load_posts(project: Project, paths: Named, renderer: Renderer) -> list[Post | BadPost]:
+    return with_intent(decks.load(project.sources(paths), project), project, renderer)
+
+
+def with_intent(posts: list[Post | BadPost], project: Project, renderer: Renderer) -> list[Post | BadPost]:
     reader = _IntentReader(project, renderer)
-    return [
-        reader.read(post) if isinstance(post, Post) else post for post in decks.load(project.sources(paths), project)
-    ]
+    return [reader.read(post) if isinstance(post, Post) else post for post in posts]
 
 
 class _IntentReader:

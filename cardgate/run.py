@@ -18,8 +18,11 @@ from cardgate.intent import load_posts
 from cardgate.job import Job
 from cardgate.model.cards import BadPost, Post, id_key
 from cardgate.model.errors import UnverifiedError
+from cardgate.model.outlook import Outlook
 from cardgate.model.results import CardResult, Report
-from cardgate.publish import backlog, destinations, schedule
+from cardgate.publish import destinations, schedule
+from cardgate.publish.outlook import read_outlooks
+from cardgate.report import stamp
 from cardgate.report.page import ShownPost, saved_page
 from cardgate.store import files
 from cardgate.store.export import PAGE, Export
@@ -55,7 +58,8 @@ def render(
         batch = Batch(engine, job, options.out, posts)
         batch.gate_all(wanted, progress)
         report = batch.finish(options.shard)
-    holds = [batch.holds[post.id] for post in wanted if post.id in batch.holds]
+    ids = {post.id for post in wanted}
+    holds = [each.hold for each in batch.outlooks if each.hold and each.post in ids]
     return replace(report, notes=(*report.notes, *holds, *batch.limits_broken)), bool(batch.limits_broken)
 
 
@@ -64,7 +68,7 @@ class Batch:
         """`known` is every post of the decks that the command read, in order, whether or not it will gate them."""
         destinations.configured(job.project)  # a slip there is better found today than when a post is due
         self._engine, self._job, self._export = engine, job, Export(out)
-        self.holds: dict[str, str] = {}  # by post, once the batch has finished
+        self.outlooks: list[Outlook] = []  # of the known posts, once the batch has finished
         self._known = known
         self._order = {post.id: number for number, post in enumerate(known)}
         self._done: dict[str, tuple[StoredPost, list[CardResult]]] = {}
@@ -106,14 +110,26 @@ class Batch:
         own = sorted(self._done.values(), key=lambda pair: self._order.get(pair[0].id, 0))
         with self._export.locked():
             before = self._export.manifest()
-            self.holds = backlog.holds(self._job.project, self._known) if self._known else {}
-            posts = [
-                (replace(post, hold=self.holds.get(post.id, "")) if post.id in self._order else post, results)
-                for post, results in self._merged(before, own)
-            ]
-            self._write(before, posts, shard or before.shard)
+            self.outlooks = read_outlooks(self._job.project, self._known) if self._known else []
+            outlooks = (*self.outlooks, *self._other_outlooks(before.outlooks))
+            self._write(before, self._merged(before, own), outlooks, shard or before.shard)
         self._job.cache.trim()
         return report_on(own)
+
+    def _other_outlooks(self, before: Sequence[Outlook]) -> list[Outlook]:
+        """Those from decks that this run has not read, and that are still there."""
+        project, read = self._job.project, self._sources_read()
+        others = [each for each in before if each.source not in read and each.post not in self._order]
+        there = {source for source in {each.source for each in others} if (project.root / source).is_file()}
+        there |= self._addresses()
+        return [each for each in others if each.source in there]
+
+    def _sources_read(self) -> set[str]:
+        return {post.source for post in self._known if not (isinstance(post, BadPost) and post.whole_file)}
+
+    def _addresses(self) -> set[str]:
+        project = self._job.project
+        return {remote.described(each, project).name for each in project.config.decks if is_address(each)}
 
     def _merged(
         self, before: Manifest, own: list[tuple[StoredPost, list[CardResult]]]
@@ -141,10 +157,7 @@ class Batch:
         found = decks.load([path for path in paths if path.is_file()], project)
         ids = {post.id for post in found}
         unreadable = {post.source for post in found if isinstance(post, BadPost) and post.whole_file}
-        # Only a run that has fetched a deck knows what has left it.
-        fetched = {post.source for post in self._known if not (isinstance(post, BadPost) and post.whole_file)}
-        addresses = filter(is_address, project.config.decks)
-        unreadable |= {remote.described(each, project).name for each in addresses} - fetched
+        unreadable |= self._addresses() - self._sources_read()  # only a run that has fetched it knows what has left it
 
         def exists(post: StoredPost) -> bool:
             if post.bad and post.bad.whole_file:
@@ -154,25 +167,37 @@ class Batch:
         return [post for post in posts if exists(post)]
 
     def _write(
-        self, before: Manifest, posts: list[tuple[StoredPost, list[CardResult]]], shard: tuple[int, int] | None
+        self,
+        before: Manifest,
+        posts: list[tuple[StoredPost, list[CardResult]]],
+        outlooks: tuple[Outlook, ...],
+        shard: tuple[int, int] | None,
     ) -> None:
-        export, report = self._export, report_on(posts)
+        export, report, config = self._export, report_on(posts), self._job.project.config
         stored = tuple(post for post, _ in posts)
-        report_file, views = export.write_report(report), before.views
-        if (report_file, stored) != (before.report, before.posts) or not views or not files.intact(export.out, *views):
+        report_file, page = export.write_report(report), stamp.read_page(export.out)
+        unchanged = (report_file, stored, outlooks) == (before.report, before.posts, before.outlooks)
+        if not unchanged or before.views != (files.describe(PAGE, page),):
             read = functools.partial(files.read, export.out)
-            shown = [ShownPost.of(post, results, self._job.project.config, read) for post, results in posts]
-            views = (export.write(PAGE, saved_page(shown, report.notes)),)
+            shown = [ShownPost.of(post, results, config, read) for post, results in posts]
+            page = saved_page(shown, report.notes, outlooks, config.timezone)
+        stamp.write_page(export.out, page)
         whole_shard = shard if shard and all(in_shard(post.id, shard) for post in stored) else None
-        export.commit(before, Manifest(posts=stored, report=report_file, views=views, shard=whole_shard))
+        views = (files.describe(PAGE, page),)
+        export.commit(
+            before, Manifest(posts=stored, report=report_file, views=views, shard=whole_shard, outlooks=outlooks)
+        )
 
 
-def exported_holds(out: Path) -> dict[str, str]:
-    """What the page in an output folder says of each of its posts."""
+def page_is_current(out: Path, outlooks: Sequence[Outlook]) -> bool:
+    """Whether it tells these posts' states as they now are, and shows the cards of those that are held."""
     try:
-        return {post.id: post.hold for post in read_manifest(out).posts}
+        manifest = read_manifest(out)
     except UnverifiedError:
-        return {}
+        return False
+    shown, sources = {post.id for post in manifest.posts}, {each.source for each in outlooks}
+    told = {each for each in manifest.outlooks if each.source in sources}
+    return told == set(outlooks) and all(each.post in shown for each in outlooks if each.hold)
 
 
 def report_on(posts: Sequence[tuple[StoredPost, list[CardResult]]]) -> Report:

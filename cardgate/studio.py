@@ -41,7 +41,7 @@ class Studio:
         self._cards_at_work = asyncio.Semaphore(self.width)
         self._canaries: dict[str, asyncio.Task[tuple[str, ...] | UnverifiedError]] = {}
 
-    async def card(self, recipe: Recipe, job: Job) -> GatedCard:
+    async def card(self, recipe: Recipe, job: Job, *, shown: bool = True) -> GatedCard:
         """Capture, then measure and check."""
         card, contents = recipe.page.card, {}
         async with self._cards_at_work:
@@ -56,7 +56,9 @@ class Studio:
                 capture = evidence.filed_for(card)
                 stored = StoredCard(card, capture)
                 contents = {file.path: data for file, data in zip(capture.files, evidence.contents, strict=True)}
-            checked = await self.in_thread(job.checker.check, stored, lambda _: list(contents.values()))
+            checked = await self.in_thread(
+                lambda: job.checker.check(stored, lambda _: [*contents.values()], shown=shown)
+            )
         return GatedCard(recipe, stored, checked, contents | checked.pictures)
 
     async def try_layouts(self, recipe: Recipe, job: Job, question: Question) -> Proposal:

@@ -2,12 +2,12 @@
 # Installs what the demo and the tests need from the system, on Debian. Elsewhere it says what to run.
 set -eu
 
-packages="chromium-headless-shell fontconfig fonts-inter fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji fonts-dejavu-core fonts-liberation"
+packages="chromium-headless-shell firefox-esr fontconfig fonts-inter fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji fonts-dejavu-core fonts-liberation"
 
 if [ "$(. /etc/os-release 2>/dev/null && echo "$ID")" != debian ]; then
-  echo "cardgate needs Chromium, Chrome or Edge. Its tests also need npm, and the Inter, Noto, DejaVu and Liberation fonts."
+  echo "cardgate needs Chromium, Chrome or Edge. Its tests also need npm, Firefox, and the Inter, Noto, DejaVu and Liberation fonts."
   if [ "$(uname)" = Darwin ]; then
-    echo "If any is missing, run: brew install --cask google-chrome font-inter font-noto-sans-arabic font-noto-sans-cjk font-dejavu font-liberation"
+    echo "If any is missing, run: brew install --cask google-chrome firefox font-inter font-noto-sans-arabic font-noto-sans-cjk font-dejavu font-liberation"
   else
     echo "If any is missing, install it with your package manager, as in: sudo apt install chromium ${packages#* }"
   fi

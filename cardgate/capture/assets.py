@@ -57,6 +57,7 @@ class Assets:
     def __init__(self, project: Project) -> None:
         self.remote = RemoteAssets(project.config.assets, project.root)
         self._brand = dict(brand_files(project).values())
+        self.files: set[Path] = set()  # that cards have asked for
 
     def get(self, page: Page, url: str, kind: str) -> Asset:
         """`url` is as `short_url` gives it. Blocks while a remote file downloads."""
@@ -91,7 +92,8 @@ class Assets:
         return all(await asyncio.gather(*remote))
 
     def _locate(self, page: Page, url: str) -> Path:
-        return self._brand.get(url) or _locate(page, url)
+        self.files.add(path := self._brand.get(url) or _locate(page, url))
+        return path
 
     def _same_file(self, page: Page, loaded: LoadedAsset) -> bool:
         try:

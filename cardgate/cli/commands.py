@@ -44,9 +44,9 @@ def render(
     """Render cards, and gate them by their pixels."""
     from cardgate import run
 
-    project = shared.project_of(context)
-    options = shared.run_options(project, out, jobs, size, selector, _shard(shard))
-    with progress_bar(quiet=quiet) as progress:
+    with shared.failure_on_the_page(context, out), progress_bar(quiet=quiet) as progress:
+        project = shared.project_of(context)
+        options = shared.run_options(project, out, jobs, size, selector, _shard(shard))
         report, past_a_limit = run.render(project, paths, options, until, progress)
     print_report(report, form, quiet=quiet and not past_a_limit)
     if form is shared.Format.TEXT and not quiet and report.cards:
@@ -110,9 +110,9 @@ def publish(
     """Render, gate, and deliver what is due and passed, once."""
     from cardgate.publish import run
 
-    project = shared.project_of(context)
-    options = shared.run_options(project, out, jobs, size, selector)
-    with progress_bar(quiet=quiet) as progress:
+    with shared.failure_on_the_page(context, out), progress_bar(quiet=quiet) as progress:
+        project = shared.project_of(context)
+        options = shared.run_options(project, out, jobs, size, selector)
         done = run.publish(project, paths, options, (lambda _: None) if quiet else log, progress, dry_run=dry_run)
     print_publishing(done, form, quiet=quiet)
     raise typer.Exit(EXIT_CODES[done.outcome])

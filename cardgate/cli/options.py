@@ -1,12 +1,16 @@
 """Options that several commands share, and help without Python's type names."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer.core import TyperCommand
+
+from cardgate.model.errors import CardgateError
 
 if TYPE_CHECKING:
     from cardgate.config import Project
@@ -57,7 +61,25 @@ class PlainCommand(TyperCommand):
 def project_of(context: typer.Context) -> "Project":
     from cardgate.config import Project
 
-    return Project.find(context.find_root().params["project"] or Path.cwd())
+    return Project.find(_start(context))
+
+
+def _start(context: typer.Context) -> Path:
+    return Path(context.find_root().params["project"] or Path.cwd())
+
+
+@contextmanager
+def failure_on_the_page(context: typer.Context, out: Path | None) -> Iterator[None]:
+    """Or the page of an earlier run would go on saying that all is well."""
+    try:
+        yield
+    except Exception as error:
+        from cardgate.config import find_root
+        from cardgate.report.stamp import restamp
+
+        problem = str(error) if isinstance(error, CardgateError) else f"It stopped with {type(error).__name__}."
+        restamp(out or find_root(_start(context)) / "out", problem)
+        raise
 
 
 def run_options(

@@ -23,4 +23,6 @@ def prepare() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a finding quotes the card, whatever the terminal can show
         sys.stdout.reconfigure(errors="backslashreplace")
     # Unwind as for Ctrl-C, so that the browser and its profile are cleared away.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(stop, lambda number, frame: sys.exit(128 + number))

@@ -120,11 +120,8 @@ class Project(Struct, frozen=True):
     @classmethod
     def find(cls, folder: Path) -> "Project":
         """The nearest project at or above a folder. Without a config, the folder itself with every default."""
-        folder = folder.resolve()
-        for root in (folder, *folder.parents):
-            if (root / CONFIG_FILE).is_file():
-                return cls(root, _read(root / CONFIG_FILE))
-        return cls(folder, Config())
+        root = find_root(folder)
+        return cls(root, _read(root / CONFIG_FILE) if (root / CONFIG_FILE).is_file() else Config())
 
     @property
     def zone(self) -> datetime.tzinfo | None:
@@ -169,6 +166,11 @@ class Project(Struct, frozen=True):
     def located(self, setting: str) -> Path:
         """A path from the config: relative to the project, wherever cardgate was started."""
         return (self.root / os.path.expanduser(setting)).resolve()  # noqa: PTH111 (Path.expanduser raises with no home)
+
+
+def find_root(folder: Path) -> Path:
+    folder = folder.resolve()
+    return next((root for root in (folder, *folder.parents) if (root / CONFIG_FILE).is_file()), folder)
 
 
 def template_key(name: str) -> str:

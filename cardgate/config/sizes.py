@@ -8,9 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cardgate.config import Config
-from cardgate.config.networks import Audience, audiences
+from cardgate.config.networks import NETWORKS, Audience, audiences
 from cardgate.config.presets import ALIASES, PRESETS, Preset
-from cardgate.model.cards import ImageFormat, Size, Target
+from cardgate.model.cards import Card, ImageFormat, Size, Target
 from cardgate.model.errors import InputError, UsageError, did_you_mean
 
 _SCALED = re.compile(r"(.*?)(?:@\s*(\d)x?)?", re.I | re.S)
@@ -37,6 +37,16 @@ def checked_option(config: Config, typed: str) -> str:
     except InputError as error:
         raise UsageError(f"--size: {error}") from None
     return typed
+
+
+def sizes_taken(config: Config, destination: str, cards: Sequence[Card]) -> set[str]:
+    """Which of a post's sizes a destination gets. A network gets the one that was made for it."""
+    table, made = config.destination_tables[destination], {str(card.size) for card in cards}
+    if any(table.get(kind) for kind in NETWORKS):
+        return {str(card.size) for card in cards if destination in card.target.networks}
+    wanted = {str(Sizes(config).one(typed)) for typed in table.get("sizes", ())}
+    # A size with no scale stands for it at any scale.
+    return {each for each in made if not wanted or each in wanted or each.partition("@")[0] in wanted - made}
 
 
 class Sizes:

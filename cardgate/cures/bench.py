@@ -29,7 +29,7 @@ class Bench:
         return recipe.for_match(card.number, card.count) if like.match else recipe
 
     async def judge(self, recipe: Recipe) -> CardResult:
-        return (await self._studio.card(recipe, self.job)).checked.card.result
+        return (await self._studio.card(recipe, self.job, shown=False)).checked.card.result
 
     async def try_layouts(self, recipe: Recipe, question: Question) -> Proposal:
         return await self._studio.try_layouts(recipe, self.job, question)

@@ -22,10 +22,13 @@ from cardgate.model.errors import InputError
 
 
 def load(paths: Sequence[Path | str], project: Project) -> list[Post | BadPost]:
-    """The posts in the order of `paths`, then of file names, then of each file. No two have the same id."""
+    return posts_in(walk.sources(paths, project), project)
+
+
+def posts_in(sources: Sequence[Source], project: Project) -> list[Post | BadPost]:
+    """In the order of the sources, and then of each. No two have the same id."""
     found: list[tuple[Post | BadPost, str | None]] = []  # with where its id is given; None if it gives none
     embedded: set[Path] = set()
-    sources = walk.sources(paths, project)
     decks = [_read(source) for source in sources]
     for deck in decks:
         if isinstance(deck, list):
@@ -51,7 +54,7 @@ def _read(source: Source) -> list[Draft] | BadPost:
     try:
         if source.problem:
             raise InputError(source.problem)
-        drafts = _drafts(source)
+        drafts = read_drafts(source)
         if not drafts:
             raise InputError(f"{source.name} has no posts. Add one, or start the file's name with _ to skip it.")
     except InputError as error:
@@ -61,7 +64,7 @@ def _read(source: Source) -> list[Draft] | BadPost:
     return drafts
 
 
-def _drafts(source: Source) -> list[Draft]:
+def read_drafts(source: Source) -> list[Draft]:
     if not source.reader:
         raise InputError(f"{source.name} is a kind of sheet that cardgate cannot read. Save it as .xlsx or .csv.")
     drafts: list[Draft] = importlib.import_module(f"{__name__}.{source.reader}").read(source)

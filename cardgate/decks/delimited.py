@@ -14,7 +14,7 @@ from cardgate.decks.sheet import HEADER_ROWS, Sheet, find_header, named_rows
 from cardgate.decks.source import MAX_DECK_BYTES, Source
 from cardgate.model.errors import InputError
 
-_DELIMITER_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+DELIMITER_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _ROUNDED_NUMBER = re.compile(r"\d[.,]\d{2,5}E\+1[1-9]")
 _ROUNDED = "is a long number that the spreadsheet rounded on saving. Format the cell as Text and type it again."
 _SAMPLE_CHARACTERS = 200_000
@@ -24,9 +24,10 @@ _HALF_A_DATE = re.compile(r"\d{4}-\d\d-\d")
 csv.field_size_limit(max(csv.field_size_limit(), MAX_DECK_BYTES))
 
 
-def read(source: Source) -> list[Draft]:
+def read_sheet(source: Source) -> tuple[Sheet, str]:
+    """With its text, from the first row on."""
     text = source.text()
-    if hint := _DELIMITER_HINT.match(text):
+    if hint := DELIMITER_HINT.match(text):
         text, delimiter = text[hint.end() :], hint[1]
     else:
         usual = ",;\t|" if source.path.suffix.lower() == ".csv" else "\t,;|"
@@ -38,9 +39,13 @@ def read(source: Source) -> list[Draft]:
         for column, cell in row.items()
         if _ROUNDED_NUMBER.fullmatch(cell)
     }
-    sheet = Sheet(source.name, cells, faults, delimiter=delimiter, columns=source.columns)
+    return Sheet(source.name, cells, faults, delimiter=delimiter, columns=source.columns), text
+
+
+def read(source: Source) -> list[Draft]:
+    sheet, text = read_sheet(source)
     named = list(named_rows(sheet))
-    if named and not text.endswith("\n") and _is_cut_off(sheet, named[-1], text, delimiter):
+    if named and not text.endswith("\n") and _is_cut_off(sheet, named[-1], text, sheet.delimiter):
         cure = "Save it again, or end the row with a line break."
         fault = f"{named[-1].place}: the file ends in the middle of this row. {cure}"
         # What is left of its id may be the start of the one above, whose slide it then is.

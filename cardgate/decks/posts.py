@@ -22,7 +22,7 @@ _ONE_SIZE = re.compile(r"\d{1,6} ?(?:px)? ?[x×*] ?\d{1,6}(?: ?px)?(?: ?@ ?\dx?)
 def build(draft: Draft, source: Source, dates: DateReader, default_frame: dict[str, str]) -> Post | BadPost:
     post_id, date = source.stem, None
     try:
-        post_id = as_id(_setting(draft, "post")) or post_id
+        post_id = id_of(draft, source)
         if draft.fault:
             with suppress(InputError):
                 date = _date(draft, dates)
@@ -54,6 +54,10 @@ def build(draft: Draft, source: Source, dates: DateReader, default_frame: dict[s
         )
     except InputError as error:
         return BadPost(post_id, source.name, str(error), date)
+
+
+def id_of(draft: Draft, source: Source) -> str:
+    return as_id(_setting(draft, "post")) or source.stem
 
 
 def _sizes(value: Value, place: str) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from cardgate.decks.drafts import SETTINGS, Draft, DraftSlide, quoted
-from cardgate.model.cards import Value, id_key
+from cardgate.model.cards import Numbered, Value, id_key
 from cardgate.model.errors import InputError
 
 _DOTTED = re.compile(r"[^\W\d][\w-]*(?:\.[\w-]+){1,8}")
@@ -112,9 +112,9 @@ def _joined(columns: list[_Column], name: str) -> Value:
             raise InputError(f"column {name}: {name}.{'.'.join(filled)} is filled too. Use one or the other.")
         return whole
     values = _grouped(parts, f"{name}.")
-    if not all(key.isdecimal() and len(key) < 6 for key in values):
+    if not all(key.isdecimal() and len(key) < 6 for key in values) or len(set(map(int, values))) < len(values):
         return values
-    return [values[key] for key in sorted(values, key=int) if _filled(values[key])] or ""
+    return Numbered({int(key): values[key] for key in sorted(values, key=int) if _filled(values[key])}) or ""
 
 
 def _filled(value: Value) -> bool:

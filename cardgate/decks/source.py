@@ -25,7 +25,7 @@ _SUFFIXES = {
 }
 READERS = {suffix: reader for reader, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 
-_CODE_FENCE = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)  # around a deck that was copied from Markdown
+_CODE_FENCE = re.compile(r"\s*```\w*(\r?\n.*\n)```\s*", re.DOTALL)  # around a deck that was copied from Markdown
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Those that spreadsheets write.
 _CODE_PAGES = (
@@ -42,6 +42,13 @@ _CODE_PAGES = (
 )
 
 
+class Decoded(Struct, frozen=True):
+    text: str
+    encoding: str
+    before: str  # a code fence, if there is one
+    after: str
+
+
 class Source(Struct, frozen=True):
     path: Path
     name: str  # as shown to the user
@@ -52,14 +59,15 @@ class Source(Struct, frozen=True):
     columns: dict[str, str] = {}  # the project's
     problem: str = ""  # a whole message, if the walk could not get at it
     remote: bool = False  # it was fetched, and `path` is only where it counts as lying
-    body: bytes = b""
+    body: bytes | None = None  # in place of the file's
+    cells: dict[tuple[str, int, int], str] = {}  # in place of a workbook's, by sheet, row and column
 
     @property
     def stem(self) -> str:
         return as_id(Path(self.name).stem)
 
     def data(self) -> bytes:
-        if self.remote:
+        if self.body is not None:
             return self.body
         try:
             status = self.path.stat()
@@ -75,6 +83,9 @@ class Source(Struct, frozen=True):
 
     def text(self) -> str:
         """The file's text, with every kind of line ending as a line feed."""
+        return self.decoded().text.replace("\r\n", "\n").replace("\r", "\n")
+
+    def decoded(self) -> "Decoded":
         data = self.data()
         legacy = (self.encoding,) if self.encoding else _CODE_PAGES
         encoding = chardet.detect(
@@ -89,8 +100,14 @@ class Source(Struct, frozen=True):
             ) from None
         if "\0" in text:
             raise InputError(f"{self.name} is not a text file. Check its extension, or save it as UTF-8.")
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-        return fenced[1] if (fenced := _CODE_FENCE.fullmatch(text)) else text
+        start, end = fenced.span(1) if (fenced := _CODE_FENCE.fullmatch(text)) else (0, len(text))
+        # Plain ASCII fits every code page, and may later gain any letter.
+        return Decoded(
+            text[start:end],
+            "utf-8" if data.isascii() and len(text) == len(data) else encoding or "utf-8",
+            text[:start],
+            text[end:],
+        )
 
     def too_large(self, verb: str) -> InputError:
         return InputError(f"{self.name} {verb} over {MAX_DECK_BYTES // 1_000_000} MB. Split it into smaller decks.")

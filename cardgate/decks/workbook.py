@@ -42,16 +42,23 @@ _DAMAGE = (
 _UNSAVED = "the formula has no saved result. Open the workbook in a spreadsheet program and save it."
 
 
-def read(source: Source) -> list[Draft]:
+def read_sheets(source: Source) -> list[Sheet]:
     try:
         with warnings.catch_warnings(action="ignore"):  # of features that openpyxl would drop on saving
             sheets = [sheet for sheet in _Workbook(source).sheets() if sheet.rows]
     except _DAMAGE:
         cure = "Open it, remove any password, and save it again as .xlsx."
         raise InputError(f"{source.name} is damaged, locked or not an XLSX workbook. {cure}") from None
+    for (tab, row, column), text in source.cells.items():
+        for sheet in (sheet for sheet in sheets if sheet.tab == tab and row in sheet.rows):
+            sheet.faults.pop((row, column), None)
+            sheet.rows[row] = {at: cell for at, cell in (sheet.rows[row] | {column: text.strip()}).items() if cell}
     # Beside a sheet that is clearly a deck, the others are notes and look-up tables.
-    decks = [sheet for sheet in sheets if find_header(sheet).known > 1] or sheets
-    return [draft for sheet in decks for draft in rows.drafts(named_rows(sheet))]
+    return [sheet for sheet in sheets if find_header(sheet).known > 1] or sheets
+
+
+def read(source: Source) -> list[Draft]:
+    return [draft for sheet in read_sheets(source) for draft in rows.drafts(named_rows(sheet))]
 
 
 class _Package(zipfile.ZipFile):

@@ -11,8 +11,8 @@ from cardgate.decks.source import MAX_DECK_BYTES, MAX_DEPTH, Source
 from cardgate.model.cards import Place, Value
 from cardgate.model.errors import InputError
 
-_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_NULLS = ("~", "null", "Null", "NULL")
+Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+NULLS = ("~", "null", "Null", "NULL")
 _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")
 _HASHTAG = re.compile(r"[ \t]+(#[^\s#]+)")
 _COLON = re.compile(r"[ \t]*:")
@@ -42,7 +42,7 @@ class _Reader:
     def __init__(self, source: Source, text: str) -> None:
         self._source = source
         self._lines = _LINE_BREAK.split(text)
-        self._events: Iterator[yaml.Event] = yaml.parse(text, _Loader)
+        self._events: Iterator[yaml.Event] = yaml.parse(text, Loader)
         self._anchors: dict[str, tuple[Value, int, int, list[str]]] = {}  # value, weight, height, first fault
         self._weight = 0  # of everything read so far, with aliases written out
         self._alias_weight = 0
@@ -114,7 +114,7 @@ class _Reader:
         if hashtag := self._after(event, _HASHTAG):
             cure = "Put the text in quotes, or put a space after the # if it is a comment."
             self._fault(event, f"YAML drops everything from {quoted(hashtag[1])} on as a comment. {cure}")
-        return "" if event.value in _NULLS and not event.tag else event.value
+        return "" if event.value in NULLS and not event.tag else event.value
 
     def _mapping(self, start: yaml.MappingStartEvent, depth: int) -> dict[str, Value]:
         first_fault = len(self._faults)

@@ -64,6 +64,7 @@ class GlyphVisibility:
 
     glyphs: Glyphs
     outline: Outline
+    step: Pixels  # for each point of the outline: the ink distance across it, or 255 where none could be taken
     inked: Mask  # the stencil has ink for it
     ink: Indexes  # the box of that ink, or else its layout box
     clipped: Numbers  # the share of its outline that a clip or mask took
@@ -155,7 +156,20 @@ def measure_glyphs(
         if each.share > limits[MAX_OVERLAP]:
             fate[[each.first, each.second]] = Fate.OVERLAP
     return GlyphVisibility(
-        glyphs, outline, inked, ink, clipped, clipper, covered, contrast, needed, fate, content, ghost, collisions
+        glyphs,
+        outline,
+        np.where(edges.usable, edges.distance, 255),
+        inked,
+        ink,
+        clipped,
+        clipper,
+        covered,
+        contrast,
+        needed,
+        fate,
+        content,
+        ghost,
+        collisions,
     )
 
 

@@ -4,15 +4,17 @@ import datetime
 import hashlib
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from cardgate.model.captions import TextLimits
 from cardgate.model.errors import InputError
+
+T = TypeVar("T")
 
 MAX_PIXELS = 16_000_000
 MAX_SIDE = 16_000
@@ -215,12 +217,24 @@ def is_within(field: str, name: str) -> bool:
     return any(f"{spelling}.".startswith((f"{name}.", f"{name}[")) for spelling in spellings)
 
 
+class Numbered(list[T]):
+    """A list from columns such as `items.1` and `items.3`. Each item goes by its column's number."""
+
+    def __init__(self, items: Mapping[int, T]) -> None:
+        super().__init__(items.values())
+        self.numbers = tuple(items)
+
+
+def numbered(items: list[T]) -> Iterable[tuple[int, T]]:
+    return zip(items.numbers, items, strict=True) if isinstance(items, Numbered) else enumerate(items, 1)
+
+
 def rewritten(value: Value, path: str, text_for: Callable[[str, str], str]) -> Value:
     """The value with each of its texts passed through `text_for`, along with its field: "title", "items[2]"."""
     if isinstance(value, str):
         return text_for(path, value)
     if isinstance(value, list):
-        return [rewritten(item, f"{path}[{number}]", text_for) for number, item in enumerate(value, 1)]
+        return Numbered({number: rewritten(item, f"{path}[{number}]", text_for) for number, item in numbered(value)})
     return {key: rewritten(item, f"{path}.{key}", text_for) for key, item in value.items()}
 
 

@@ -8,6 +8,7 @@ from msgspec import Struct, json
 from cardgate.model.cards import Place
 
 SCHEMA_VERSION = 1
+NOT_VERIFIED = "Not verified: "
 
 Verdict: TypeAlias = Literal["pass", "fail", "unverified"]
 Priority: TypeAlias = Literal["P1", "P2", "P3"]

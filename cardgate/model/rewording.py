@@ -24,6 +24,15 @@ def words_of(post: Post, number: int) -> dict[str, str]:
     return words | ({_CAPTION: post.caption} if post.caption else {})
 
 
+def with_field(post: Post, number: int, field: str) -> Post:
+    """With that field on the slide, empty if it had none."""
+    if field in words_of(post, number) or not field.isidentifier():
+        return post
+    slides, index = list(post.slides), _index(post, number)
+    slides[index] = replace(slides[index], fields=slides[index].fields | {field: ""})
+    return replace(post, slides=tuple(slides))
+
+
 def owner_of(field: str, number: int) -> tuple[int, str]:
     """A card may print another slide's words, as "slides[2].title". That slide's number, and its name for them."""
     other = _OF_A_SLIDE.fullmatch(field)

@@ -1,52 +1,47 @@
 """Keeps the output folder and a live page in step with an author's files."""
 
-import itertools
 import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Annotated
 
 import msgspec
-from msgspec import Meta, Struct
-from msgspec.structs import replace
+from msgspec import Struct
 
 from cardgate import decks
-from cardgate.config import Named, Project
-from cardgate.engine import Engine, GatedPost
-from cardgate.intent import load_posts
+from cardgate.config import CONFIG_FILE, Named, Project
+from cardgate.decks import walk
+from cardgate.engine import Engine
+from cardgate.intent import with_intent
 from cardgate.model.cards import BadPost, Post
-from cardgate.model.errors import CardgateError, InputError
-from cardgate.model.rewording import reworded, words_of
+from cardgate.model.errors import CardgateError, UnverifiedError
 from cardgate.preview.server import Call, serving
 from cardgate.preview.state import PreviewState, Status
-from cardgate.preview.watch import saves, watched_folders
-from cardgate.publish import backlog
+from cardgate.preview.watch import Outliers, Stamp, saves, watched_folders
+from cardgate.preview.workbench import Opened, Wording, Workbench
+from cardgate.publish.outlook import read_outlooks
 from cardgate.redact import redact
-from cardgate.report.page import PageData, ShownPost, live_page, page_data
+from cardgate.report.page import ShownPost, live_page
 from cardgate.report.terminal import printable, tally
 from cardgate.run import Batch, RunOptions
 from cardgate.score.run import for_preview
 from cardgate.store import files
 from cardgate.store.export import Export
+from cardgate.store.manifest import MANIFEST, StoredPost
 
 _SHOW_EVERY = 0.3  # seconds, during a long run
+_LOOK_EVERY = 0.4  # at what no watch covers
+_CLOCK_TICK = 30  # after this, a post may have come due, or a deck at an address have changed
 _MOST_URGENT = 4  # posts that go ahead of the rest
-_KEPT_TRIALS = 24  # that a page may still be showing
 
 
 class _Since(Struct):
     version: int
 
 
-class _Slide(Struct):
-    post: str
-    slide: Annotated[int, Meta(ge=1)] = 1
-    words: dict[str, str] = {}
-
-
 class _ToScore(Struct):
+    post: str
     card: str
     opinion: bool = False
 
@@ -67,7 +62,7 @@ def preview(
         live = _Live(engine, project, posts, paths, options, log)
         with serving(live_page(), live.picture, live.calls(), port) as address:
             ready(address)
-            live.follow(saves(project, folders, options.out.resolve()))
+            live.follow(saves(project, folders, options.out.resolve()), Outliers(folders))
 
 
 class _Live:
@@ -83,17 +78,17 @@ class _Live:
         self._state = PreviewState()
         self._engine, self._project, self._paths, self._options, self._log = engine, project, paths, options, log
         self._posts = {post.id: post for post in posts}
-        self._holds: dict[str, str] = {}
+        self._stored: dict[str, StoredPost] = {}
         self._open = ""  # the post that the author is looking at
-        self._trials: dict[int, dict[str, bytes]] = {}
-        self._trial_numbers = itertools.count(time.time_ns() // 1000)
+        self._workbench = Workbench(engine)
+        self._fetches = False  # a deck is at an address
         self._stale, self._stopping = threading.Event(), False
         self._said = ""
 
-    def follow(self, saves: Iterator[bool]) -> None:
+    def follow(self, saves: Iterator[bool], outliers: Outliers) -> None:
         next(saves)
         self._stale.set()
-        runner = threading.Thread(target=self._keep_running, daemon=True)
+        runner = threading.Thread(target=self._keep_running, args=(outliers,), daemon=True)
         runner.start()
         try:
             for saved in saves:
@@ -103,14 +98,24 @@ class _Live:
             self._stopping = True
             self._stale.set()
             runner.join()
-            self._state.show(Status())  # which answers the pages that are waiting for news
+            self._state.close()
 
-    def _keep_running(self) -> None:
+    def _keep_running(self, outliers: Outliers) -> None:
         """Whatever goes wrong in a run is shown in the page, and the next save tries again."""
-        while not self._stopping and self._stale.wait() and not self._stopping:
-            self._stale.clear()
+        ledger, tick, failed = Stamp(), time.monotonic(), False
+        while not self._stopping:
+            saved = self._stale.wait(_LOOK_EVERY)
+            if ticked := time.monotonic() > tick + _CLOCK_TICK:
+                tick = time.monotonic()
+            lost = not failed and not (self._options.out / MANIFEST).exists()
             try:
-                self._run()
+                if not self._stopping and (saved or outliers.changed() or lost or (ticked and self._fetches)):
+                    self._stale.clear()
+                    failed = True
+                    self._run(outliers)
+                    failed = False
+                elif ledger.changed(self._project.located(self._project.config.publish.ledger)) or ticked:
+                    self._state.foresee(read_outlooks(self._project, list(self._posts.values())))
             except Exception as error:
                 if not self._stopping:
                     problem = (
@@ -119,12 +124,16 @@ class _Live:
                     self._state.show(Status(problem))
                     self._say(problem)
 
-    def _run(self) -> None:
+    def _run(self, outliers: Outliers) -> None:
         """The open post and those whose words have changed go first. Another save cuts the run short."""
+        started = time.time()
+        outliers.add([self._project.root / CONFIG_FILE], started)
         project = self._project = Project.find(self._project.root)
-        job = self._options.job(project)
-        posts = load_posts(project, self._paths, job.renderer)
-        self._holds = backlog.holds(project, posts)
+        job, sources = self._options.job(project), walk.sources(project.sources(self._paths), project)
+        outliers.add([source.path for source in sources if not source.remote], started)
+        self._fetches = any(source.remote for source in sources)
+        posts = with_intent(decks.posts_in(sources, project), project, job.renderer)
+        self._workbench.follow(self._options.job(project, write_cache=False), posts, sources)
         urgent = [post for post in posts if post.id == self._open]
         urgent += [post for post in posts if post.id != self._open and post != self._posts.get(post.id)]
         del urgent[_MOST_URGENT:]
@@ -134,25 +143,21 @@ class _Live:
         show_at = 0.0
         for batch in (urgent, [post for post in posts if post not in urgent]):
             for gated in run.gate(batch, stop=self._stale):
-                shown[gated.stored.id] = self._shown(gated)
+                self._stored[gated.stored.id] = gated.stored
+                shown[gated.stored.id] = ShownPost.of(
+                    gated.stored, gated.results, project.config, gated.contents.__getitem__
+                )
                 if batch is urgent or time.monotonic() > show_at:
                     self._state.show(Status(progress=(run.done, len(posts))), shown, order)
                     shown, show_at = {}, time.monotonic() + _SHOW_EVERY
             self._state.show(Status(progress=(run.done, len(posts))), shown, order)
+        outliers.add([*job.renderer.library.files(), *job.assets.files], started)
         report = run.finish()
+        self._state.foresee(run.outlooks, project.config.timezone)
         if not self._stale.is_set():
             self._state.show(Status(notes=report.notes))
             self._say(tally(report))
             self._engine.warm_up(job)  # a run that found every card unchanged has started no browser
-
-    def _shown(self, gated: GatedPost, base: str = "") -> ShownPost:
-        return ShownPost.of(
-            replace(gated.stored, hold=self._holds.get(gated.stored.id, "")),
-            gated.results,
-            self._project.config,
-            gated.contents.__getitem__,
-            base,
-        )
 
     def _say(self, line: str) -> None:
         if line != self._said:
@@ -160,37 +165,27 @@ class _Live:
             self._log(printable(line))
 
     def picture(self, path: str) -> bytes:
-        if trial := re.fullmatch(r"trials/(\d{1,20})/(.+)", path):
-            with suppress(KeyError):
-                return self._trials[int(trial[1])][trial[2]]
-        return files.read(self._options.out, path)
+        trial = re.fullmatch(r"trials/(\d{1,20})/(.+)", path)
+        return (trial and self._workbench.picture(int(trial[1]), trial[2])) or files.read(self._options.out, path)
 
     def calls(self) -> dict[str, Call]:
-        since, slide = msgspec.json.Decoder(_Since).decode, msgspec.json.Decoder(_Slide).decode
+        since, wording = msgspec.json.Decoder(_Since).decode, msgspec.json.Decoder(Wording).decode
         return {
             "changes": lambda body: self._state.since(since(body).version),
-            "open": lambda body: self._opened(slide(body)),
-            "try": lambda body: self._tried(slide(body)),
+            "open": lambda body: self._opened(wording(body).post),
+            "try": lambda body: self._workbench.try_words(wording(body)),
+            "room": lambda body: self._workbench.room(wording(body)),
+            "save": lambda body: self._workbench.save(wording(body)),
             "score": lambda body: self._score(msgspec.json.decode(body, type=_ToScore)),
         }
 
-    def _opened(self, slide: _Slide) -> dict[str, str]:
-        self._open = slide.post
-        post = self._posts.get(slide.post)
-        return words_of(post, slide.slide) if isinstance(post, Post) else {}
-
-    def _tried(self, slide: _Slide) -> PageData:
-        """A trial goes through the real gate, but its files stay in memory."""
-        post = self._posts.get(slide.post)
-        if not isinstance(post, Post):
-            raise InputError(f'The post "{slide.post}" has gone, or its file has a mistake. Open the card again.')
-        job = self._options.job(self._project, write_cache=False)
-        gated = self._engine.submit(reworded(post, slide.slide, slide.words), job).result()
-        number = next(self._trial_numbers)
-        self._trials[number] = gated.contents
-        self._trials.pop(number - _KEPT_TRIALS, None)
-        return page_data([self._shown(gated, f"trials/{number}/")])
+    def _opened(self, post: str) -> Opened:
+        self._open = post
+        return self._workbench.open(post)
 
     def _score(self, wanted: _ToScore) -> object:
-        score = for_preview(self._project, self._options.out, wanted.card, ask_opinion=wanted.opinion)
+        """From the post as it was last gated, since the manifest is written only when a run ends."""
+        if not (post := self._stored.get(wanted.post)):
+            raise UnverifiedError(f'The post "{wanted.post}" has not been rendered yet.')
+        score = for_preview(self._project, self._options.out, post, wanted.card, ask_opinion=wanted.opinion)
         return {"score": score, "can_ask": bool(self._project.config.score.opinion_command)}

@@ -1,13 +1,14 @@
 """A loopback HTTP server: one page, its calls, and pictures."""
 
 import errno
+import os
 import re
 import socket
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import TypeAlias
 
 import msgspec
@@ -29,6 +30,8 @@ _USUAL_PORT = 8642
 _LONGEST_BODY = 500_000
 # Any port, so that a tunnel may forward another.
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d{1,5})?")
+_WRITING = ("save",)
+_SOCKET_TABLES = (Path("/proc/net/tcp"), Path("/proc/net/tcp6"))
 _PICTURES = {".png": "image/png", ".jpg": "image/jpeg", ".webp": "image/webp"}
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -86,6 +89,8 @@ def _application(page: bytes, picture: Callable[[str], bytes], calls: Mapping[st
         call, length = calls.get(request.path_params["name"]), request.headers.get("Content-Length", "")
         if not call:
             raise HTTPException(HTTPStatus.NOT_FOUND, "There is no such call.")
+        if request.path_params["name"] in _WRITING and not ("Origin" in request.headers and _is_our_account(request)):
+            raise HTTPException(HTTPStatus.FORBIDDEN, "Only the page can save, and only for whoever runs the preview.")
         if request.headers.get("Content-Type", "").partition(";")[0] != "application/json":
             raise HTTPException(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "Send JSON.")
         if not length.isdecimal() or int(length) > _LONGEST_BODY:
@@ -108,3 +113,14 @@ def _refuse_strangers(request: Request, *, link: bool) -> None:
     same_site = link or request.headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin")
     if not (_OWN_HOST.fullmatch(host) and same_origin and same_site):
         raise HTTPException(HTTPStatus.FORBIDDEN, "The preview answers only its own page, on this machine.")
+
+
+def _is_our_account(request: Request) -> bool:
+    """Any account on the machine can reach the port. Linux says whose each connection is."""
+    tables = [table for table in _SOCKET_TABLES if table.exists()]
+    if not tables or not request.client:
+        return True
+    ends = f":{request.client.port:04X}", f":{request.scope['server'][1]:04X}"
+    sockets = (line.split() for table in tables for line in table.read_text().splitlines()[1:])
+    owners = [int(row[7]) for row in sockets if (row[1][-5:], row[2][-5:]) == ends and row[3] == "01"]  # established
+    return bool(owners) and set(owners) <= {os.geteuid(), 0}

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
+from cardgate.model.errors import UsageError
+from cardgate.model.outlook import Outlook
 from cardgate.report.page import PageData, ShownPost, page_data
 
 _LONGEST_WAIT = 20  # seconds
@@ -22,6 +24,8 @@ class Update(Struct, frozen=True):
     status: Status
     order: list[str]
     data: PageData  # of the posts that have changed
+    outlooks: list[Outlook] | None  # if they have changed
+    zone: str
 
 
 class PreviewState:
@@ -33,6 +37,22 @@ class PreviewState:
         self._version = time.time_ns() // 1000
         self._posts: dict[str, tuple[int, ShownPost]] = {}
         self._status = Status(progress=(0, 0))
+        self._outlooks: tuple[int, list[Outlook]] = self._version, []
+        self._zone, self._closed = "", False
+
+    def close(self) -> None:
+        """Answers the pages that are waiting for news."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+
+    def foresee(self, outlooks: list[Outlook], zone: str | None = None) -> None:
+        with self._changed:
+            self._zone = self._zone if zone is None else zone
+            if outlooks != self._outlooks[1]:
+                self._version += 1
+                self._outlooks = self._version, outlooks
+                self._changed.notify_all()
 
     def show(
         self, status: Status, posts: Mapping[str, ShownPost] | None = None, order: Sequence[str] | None = None
@@ -51,7 +71,10 @@ class PreviewState:
     def since(self, seen: int) -> Update:
         """Waits a while for something to happen."""
         with self._changed:
-            self._changed.wait_for(lambda: self._version != seen, _LONGEST_WAIT)
+            self._changed.wait_for(lambda: self._version != seen or self._closed, _LONGEST_WAIT)
+            if self._closed:
+                raise UsageError("The preview has stopped.")
             changed = [post for version, post in self._posts.values() if version > seen or seen > self._version]
             version, status, order = self._version, self._status, list(self._posts)
-        return Update(version, status, order, page_data(changed, status.notes))
+            outlooks = self._outlooks[1] if self._outlooks[0] > seen or seen > version else None
+        return Update(version, status, order, page_data(changed, status.notes), outlooks, self._zone)

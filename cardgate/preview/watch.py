@@ -1,6 +1,7 @@
 """Tells when an author has saved something."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import watchfiles
@@ -31,8 +32,7 @@ def saves(project: Project, folders: Sequence[Path], out: Path) -> Iterator[bool
 
     def matters(change: watchfiles.Change, name: str) -> bool:
         path = Path(name)
-        inside = [path.relative_to(folder).parts for folder in folders if path.is_relative_to(folder)]
-        plain = any(not any(part.startswith((".", "~$")) for part in parts) for parts in inside)
+        plain = _is_plain(path, folders)
         # A log that is being written would never let the preview rest.
         return (
             plain and not any(map(path.is_relative_to, written)) and path.suffix != ".log" and usual(change, path.name)
@@ -52,3 +52,44 @@ def saves(project: Project, folders: Sequence[Path], out: Path) -> Iterator[bool
     except OSError as error:
         cure = "Set WATCHFILES_FORCE_POLLING=1, and run it again."
         raise UsageError(f"The project's files cannot be watched ({error}). {cure}") from None
+
+
+class Stamp:
+    """Tells when one file has changed, by looking."""
+
+    def __init__(self) -> None:
+        self._seen: object = None
+
+    def changed(self, path: Path) -> bool:
+        try:
+            status = path.stat()
+            now: object = status.st_ino, status.st_size, status.st_ctime_ns
+        except OSError:
+            now = None
+        changed, self._seen = now != self._seen, now
+        return changed
+
+
+class Outliers:
+    """The files that a run has read from outside the watched folders, as through a link."""
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self._folders = folders
+        self._stamps: dict[Path, Stamp] = {}
+
+    def add(self, paths: Iterable[Path], read_since: float) -> None:
+        for path in {path.resolve() for path in paths} - self._stamps.keys():
+            if not _is_plain(path, self._folders):
+                self._stamps[path] = stamp = Stamp()
+                with suppress(OSError):
+                    if path.stat().st_ctime < read_since:  # or else it may have changed after it was read
+                        stamp.changed(path)
+
+    def changed(self) -> bool:
+        return bool([path for path, stamp in self._stamps.items() if stamp.changed(path)])
+
+
+def _is_plain(path: Path, folders: Sequence[Path]) -> bool:
+    """In one of the folders, and not hidden or a lock file."""
+    inside = [path.relative_to(folder).parts for folder in folders if path.is_relative_to(folder)]
+    return any(not any(part.startswith((".", "~$")) for part in parts) for parts in inside)

@@ -7,11 +7,10 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from cardgate.config import CONFIG_FILE, Project
+from cardgate.config import CONFIG_FILE
 from cardgate.model.cards import BadPost, Place, Post, id_key, rewritten
-from cardgate.publish import destinations
 from cardgate.publish.destinations.base import Destination
-from cardgate.publish.ledger import Ledger, LedgerError, Wording, open_ledger
+from cardgate.publish.ledger import Ledger, Wording
 from cardgate.publish.schedule import Calendar
 from cardgate.publish.states import ADDED_LATER, OWED, Delivery, Event
 from cardgate.publish.wording import ledger_command
@@ -161,18 +160,10 @@ class Backlog:
                 self.due[index] = pair
 
 
-def holds(project: Project, posts: Iterable[Post | BadPost]) -> dict[str, str]:
-    """Why `publish` would hold each of these posts back though it passed, for those that it would."""
-    to = destinations.configured(project)
-    try:
-        with open_ledger(project, to, writing=False) as ledger:
-            backlog = Backlog(posts, to, ledger, Calendar(project))
-            events = (
-                backlog.duplicate(post, each) for post, owed in backlog.due if isinstance(post, Post) for each in owed
-            )
-            return backlog.holds | {event.post: event.message for event in events if event}
-    except LedgerError:  # `publish` will say so
-        return {}
+def sent_digest(post: Post, destination: str) -> str:
+    """Of all the words that one destination gets."""
+    words = [copy_digest(post), post.captions.get(destination), [slide.alt for slide in post.slides]]
+    return sha256(json.dumps(words).encode())[:32]
 
 
 def copy_digest(post: Post) -> str:

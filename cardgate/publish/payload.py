@@ -96,14 +96,8 @@ class PassedPost(Struct, frozen=True):
     contents: Mapping[str, bytes]  # by path
 
     def at(self, sizes: Collection[str]) -> "PassedPost":
-        """The share of a destination that takes only `sizes`. A size with no scale stands for it at any scale."""
-        if not sizes:
-            return self
-        made = {card.viewport for card in self.cards}
-        exact = made & set(sizes)
-        chosen = exact | {each for each in made if each.partition("@")[0] in set(sizes) - exact}
-        cards = [card for card in self.cards if card.viewport in chosen]
-        return PassedPost(cards, [each for each in self.documents if each.viewport in chosen], self.contents)
+        cards = [card for card in self.cards if card.viewport in sizes]
+        return PassedPost(cards, [each for each in self.documents if each.viewport in sizes], self.contents)
 
     def captioned(self, caption: str) -> "PassedPost":
         return replace(self, cards=[replace(card, caption=caption) for card in self.cards])

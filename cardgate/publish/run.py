@@ -6,23 +6,26 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from cardgate.config import Named, Project
-from cardgate.config.networks import audiences
+from cardgate.config.sizes import sizes_taken
 from cardgate.engine import Engine, GatedPost
 from cardgate.gate import conclude
 from cardgate.intent import load_posts
 from cardgate.job import Job
 from cardgate.model.cards import Post
 from cardgate.model.errors import CardgateError, UsageError
+from cardgate.model.outlook import Outlook
 from cardgate.model.results import Report
 from cardgate.publish import destinations, notify, wording
-from cardgate.publish.backlog import Backlog, sizes_basis
+from cardgate.publish.backlog import Backlog, sent_digest, sizes_basis
 from cardgate.publish.destinations.base import Destination
 from cardgate.publish.ledger import Ledger, LedgerError, open_ledger
+from cardgate.publish.outlook import outlooks
 from cardgate.publish.payload import PassedPost
 from cardgate.publish.publisher import Publisher
 from cardgate.publish.schedule import Calendar
 from cardgate.publish.states import Delivery, Event, Move, PublishReport
-from cardgate.run import NO_CARDS, Batch, Progress, RunOptions, exported_holds, report_on
+from cardgate.report import stamp
+from cardgate.run import NO_CARDS, Batch, Progress, RunOptions, page_is_current, report_on
 
 
 def publish(
@@ -114,11 +117,11 @@ class _Publishing:
     def _gate_and_deliver(self, options: RunOptions, progress: Progress | None) -> Report:
         """The report on the posts that are due. With none, and nothing new for the page, no engine is started."""
         due, holds = self._backlog.due, self._backlog.holds
-        shown = exported_holds(options.out) if holds or not due else {}
-        # A post that is held is put on the page, which says why. Its verdict is no concern of this run's.
-        unshown = [post for post in self._posts if post.id in holds and post.id not in shown]
-        if not due and all(shown.get(post.id, "") == holds.get(post.id, "") for post in self._posts):
+        if not due and (not self._posts or page_is_current(options.out, self._outlooks())):
+            stamp.restamp(options.out, "" if self._posts else NO_CARDS)
             return conclude((), notes=() if self._posts else (NO_CARDS,))
+        # A post that is held is put on the page, which says why. Its verdict is no concern of this run's.
+        held = [post for post in self._posts if post.id in holds]
         with Engine(options.jobs) as engine:
             batch, gated_posts = Batch(engine, self._job, options.out, self._posts), []
             gating = batch.gate([post for post, _ in due], in_order=True, progress=progress)
@@ -129,23 +132,29 @@ class _Publishing:
                 else:
                     self._events.append(wording.rejection(post.id, gated.results))
                     self._deliveries += [delivery.after("reject") for delivery in owed]
-            batch.gate_all(unshown)
+            batch.gate_all(held)
             batch.finish()
         return report_on(gated_posts) if due else conclude(())
 
+    def _outlooks(self) -> list[Outlook]:
+        return outlooks(self._posts, self._to, self._ledger, Calendar(self._job.project))
+
     def _deliver(self, post: Post, gated: GatedPost, owed: list[Delivery]) -> None:
         passed = PassedPost(gated.results, gated.stored.documents, gated.contents)
+        made = [each.card for each in gated.stored.entries]
         shares = {
-            name: self._share(gated, passed, name).captioned(post.captions.get(name, post.caption))
+            name: passed.at(sizes_taken(self._job.project.config, name, made)).captioned(
+                post.captions.get(name, post.caption)
+            )
             for name in self._to
             if post.goes_to(name)
         }
         for delivery in owed:
             destination, share = self._to[delivery.destination], shares[delivery.destination]
             if not share.cards:
-                made = ", ".join(dict.fromkeys(card.viewport for card in passed.cards))
+                sizes = ", ".join(dict.fromkeys(card.viewport for card in passed.cards))
                 taken = ", ".join(destination.settings.sizes)
-                reason = f"The post is made at {made}, and the destination takes only {taken}."
+                reason = f"The post is made at {sizes}, and the destination takes only {taken}."
                 # A post that no destination takes would otherwise vanish without a word.
                 move: Move = "skip" if any(other.cards for other in shares.values()) else "refuse"
                 outcome = self._publisher.note(delivery.after(move, reason, sizes_basis(post, destination)))
@@ -156,14 +165,8 @@ class _Publishing:
                 self._events.append(duplicate)
                 outcome = delivery.after("hold", duplicate.message)
             else:
+                delivery = replace(delivery, wording=sent_digest(post, delivery.destination))
                 outcome = (
                     self._publisher.rehearse(delivery) if self._dry_run else self._publisher.deliver(delivery, share)
                 )
             self._deliveries.append(outcome)
-
-    def _share(self, gated: GatedPost, passed: PassedPost, name: str) -> PassedPost:
-        """A network gets the one size that was made for it."""
-        if not any(audience.name == name for audience in audiences(self._job.project.config)):
-            return passed.at(self._to[name].settings.sizes)
-        sizes = {str(each.card.size) for each in gated.stored.entries if name in each.card.target.networks}
-        return passed.at(sizes) if sizes else PassedPost([], [], {})

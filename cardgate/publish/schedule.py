@@ -21,6 +21,9 @@ class Calendar:
     def day_of(self, moment: datetime.datetime) -> datetime.date:
         return moment.astimezone(self._zone).date()
 
+    def time_of(self, moment: datetime.datetime) -> str:
+        return f"{moment.astimezone(self._zone):%H:%M}"
+
     def due_at(self, post: Post | BadPost) -> datetime.datetime:
         """A time that the clocks skip comes an hour later, and one that they repeat comes the first time."""
         time = (post.time if isinstance(post, Post) else None) or datetime.time()

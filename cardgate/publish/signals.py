@@ -10,7 +10,7 @@ GRACE_SECONDS = 5
 
 @contextmanager
 def defer_signals() -> Iterator[None]:
-    """Put off SIGTERM and SIGINT until the block ends, the grace runs out, or a second signal comes."""
+    """Put off a signal to stop until the block ends, the grace runs out, or a second signal comes."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -32,7 +32,7 @@ def defer_signals() -> Iterator[None]:
             previous[signal.SIGALRM] = signal.signal(signal.SIGALRM, put_off)
             signal.alarm(GRACE_SECONDS)
 
-    previous = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGINT)}
+    previous = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)}
     for number in list(previous):
         signal.signal(number, put_off)
     try:

@@ -57,6 +57,7 @@ class Delivery(Struct, frozen=True):
     content: str = ""  # a digest of what was last sent
     edition: int = 0  # one more each time that other content is sent after a refusal
     receipt: str = ""  # saved with the intent: what a network needs to be asked whether it has the post
+    wording: str = ""  # a digest of the words that were sent
 
     @property
     def key(self) -> str:

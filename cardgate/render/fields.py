@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import ChainableUndefined
 from markupsafe import Markup
 
-from cardgate.model.cards import Value
+from cardgate.model.cards import Value, numbered
 from cardgate.render.mistakes import MISTAKES
 
 _BLANK = re.compile(r"[\s\x00-\x1f\u00ad\u200b-\u200f\u2060\ufeff]*")
@@ -177,7 +177,7 @@ def track(value: Value, path: str, flags: Collection[str] = ()) -> Any:
         kind = (_Zero if says_no else Number) if _NUMBER.fullmatch(value) else No if says_no else Text
         tracked = kind(_RESERVED.sub("", value))
     else:
-        tracked = Items(track(item, f"{path}[{number}]", flags) for number, item in enumerate(value, 1))
+        tracked = Items(track(item, f"{path}[{number}]", flags) for number, item in numbered(value))
     tracked.path = path
     return tracked
 

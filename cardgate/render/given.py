@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
@@ -30,6 +31,7 @@ class _Shared(list[Any]):
 class Given:
     def __init__(self, project: Project) -> None:
         self._project = project
+        self.files: list[Path] = []  # that values have been read from
         brand, files = project.config.brand, brand_files(project)
         fonts = {
             key: _family(typed)
@@ -81,7 +83,7 @@ class Given:
 
     def _read(self, form: str, name: object, path: str) -> str:
         try:
-            file = self._project.located(str(name))
+            self.files.append(file := self._project.located(str(name)))
             if not file.is_file() or file.stat().st_size > MAX_OUTPUT:
                 raise ValueError(f"it is not a file of up to {MAX_OUTPUT // 1_000_000} MB")
             return file.read_text("utf-8-sig") if form == "file" else base64.b64encode(file.read_bytes()).decode()

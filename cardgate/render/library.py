@@ -66,6 +66,19 @@ class Library:
     def origin(self, post: Post, number: int) -> Origin:
         return self._template(post, number).origin
 
+    def typeable(self, post: Post, number: int) -> list[str]:
+        """The fields that a slide's template can print, and that only the deck can give it."""
+        try:
+            template = self._template(post, number)
+        except InputError:
+            return []
+        names = (template.uses.fields & template.uses.printed) - _GIVEN - template.values.keys()
+        return sorted(name for name in names if "." not in name)
+
+    def files(self) -> list[Path]:
+        """The templates, and the files of values, that have been read."""
+        return [*self._given.files, *(Path(file) for loader in self._loaders.values() for file in loader.files)]
+
     def reads_slides(self, post: Post) -> bool:
         return "slides" in self._template(post, 1).uses.read
 

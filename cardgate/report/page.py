@@ -11,25 +11,50 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cardgate.config import Config
+from cardgate.config.sizes import sizes_taken
 from cardgate.measure.visibility import HALO_DISTANCE, INK_DISTANCE
 from cardgate.model.cards import Size
+from cardgate.model.outlook import Outlook
 from cardgate.model.results import Box, CardResult, CheckResult, Finding, Number, Verdict
+from cardgate.report.ink_layers import layer_paths
 from cardgate.report.offscreen_lines import OffscreenLine, offscreen_lines
 from cardgate.report.sentences import amount, limit, place_of, title
 from cardgate.store.manifest import StoredPost
 
 _PARTS = Path(__file__).with_name("assets")
-_STYLES = ("base", "gallery", "viewer")
-_SCRIPTS = ("dom", "cards", "ink", "figure", "gallery", "compare", "notes", "viewer")
+_STYLES = ("base", "gallery", "calendar", "viewer")
+_SCRIPTS = (
+    "dom",
+    "address",
+    "cards",
+    "states",
+    "figure",
+    "gallery",
+    "calendar",
+    "compare",
+    "notes",
+    "viewer",
+    "feed",
+    "page",
+)
 _encode = msgspec.json.Encoder().encode
+
+
+class _Extras(Struct, frozen=True):
+    """What the page needs of a card besides its result."""
+
+    words: str = ""
+    layers: dict[str, str] = {}  # the paths of the ink layers that were drawn
+    offscreen: list[OffscreenLine] = []
+    destinations: list[str] = []  # that take it at this size
 
 
 class ShownPost(Struct, frozen=True):
     cards: tuple[CardResult, ...]
     distances: tuple[float, float]  # where halo starts, and where content does
-    offscreen: dict[str, list[OffscreenLine]]  # by card
+    extras: dict[str, _Extras]  # by card
+    limits: dict[str, str]
     base: str = ""  # what the addresses of its files start with
-    hold: str = ""
 
     @classmethod
     def of(
@@ -37,14 +62,18 @@ class ShownPost(Struct, frozen=True):
     ) -> "ShownPost":
         """`read` gives one of the post's files, by its path."""
         limits = config.limits(post.entries[0].card.template if post.entries else "")
-        offscreen = {card.id: offscreen_lines(card, read) for card in cards if card.verdict == "fail"}
-        return cls(
-            tuple(cards),
-            (limits[HALO_DISTANCE], limits[INK_DISTANCE]),
-            offscreen,
-            base,
-            " ".join(filter(None, (post.hold, *post.limits.values()))),
-        )
+        made, drawn = [entry.card for entry in post.entries], {file.path for file in post.by_products}
+        sizes = {name: sizes_taken(config, name, made) for name in config.destination_tables}
+        extras = {}
+        for entry, result in zip(post.entries, cards, strict=False):
+            rejected = result.verdict == "fail"
+            extras[result.id] = _Extras(
+                (entry.capture and entry.capture.words) or " ".join(entry.card.printed.values()),
+                {name: path for name, path in layer_paths(entry.card).items() if path in drawn} if rejected else {},
+                offscreen_lines(result, read) if rejected else [],
+                [name for name, taken in sizes.items() if result.viewport in taken],
+            )
+        return cls(tuple(cards), (limits[HALO_DISTANCE], limits[INK_DISTANCE]), extras, post.limits, base)
 
 
 class _Remark(Struct, frozen=True):
@@ -73,13 +102,12 @@ class _Card(Struct, frozen=True):
     result: CardResult  # without what the fields below hold in a shorter form
     stamp: int  # changes when anything about the card does
     base: str
-    hold: str
-    stencil: str | None
+    limits: dict[str, str]
     pixels: tuple[int, int] | None
     distances: tuple[float, float]
     remarks: list[_Remark]
     rows: list[int]  # indexes into `PageData.rows`
-    offscreen: list[OffscreenLine]
+    extras: _Extras
 
 
 class PageData(Struct, frozen=True):
@@ -89,13 +117,14 @@ class PageData(Struct, frozen=True):
     notes: tuple[str, ...]
 
 
-def saved_page(posts: Iterable[ShownPost], notes: tuple[str, ...]) -> bytes:
+def saved_page(posts: Iterable[ShownPost], notes: tuple[str, ...], outlooks: Sequence[Outlook], zone: str) -> bytes:
+    data = {"data": page_data(posts, notes), "outlooks": outlooks, "zone": zone}
     # With no "<" in it, card text cannot close the element that holds it.
-    return _page(("saved",), "'none'", _encode(page_data(posts, notes)).replace(b"<", rb"\u003c"))
+    return _page(("saved",), "'none'", _encode(data).replace(b"<", rb"\u003c"))
 
 
 def live_page() -> bytes:
-    return _page(("trial", "score", "live"), "'self'", b"null")
+    return _page(("trial", "editor", "score", "live"), "'self'", b"null")
 
 
 def page_data(posts: Iterable[ShownPost], notes: tuple[str, ...] = ()) -> PageData:
@@ -118,13 +147,12 @@ def page_data(posts: Iterable[ShownPost], notes: tuple[str, ...] = ()) -> PageDa
             result=replace(card, findings=(), results=(), files=(), sha256=None, source_sha256=None),
             stamp=zlib.crc32(_encode(card)),
             base=post.base,
-            hold=post.hold,
-            stencil=card.files[1].path if card.files else None,
+            limits=post.limits,
             pixels=Size.parse(card.viewport).pixels if card.image else None,
             distances=post.distances,
             remarks=[_remark(card, finding) for finding in card.findings],
             rows=[row_of(result) for result in card.results],
-            offscreen=post.offscreen.get(card.id, []),
+            extras=post.extras.get(card.id, _Extras()),
         )
         for post in posts
         for card in post.cards

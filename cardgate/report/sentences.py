@@ -1,7 +1,7 @@
 """Findings and measurements in an author's words, for the page and for Markdown alike."""
 
 from cardgate.checks.registry import ADVICE_TITLES, TITLES
-from cardgate.model.results import CardResult, CheckResult, Finding
+from cardgate.model.results import NOT_VERIFIED, CardResult, CheckResult, Finding
 
 # Of findings that come from a stage, and not from a check.
 _STAGE_TITLES = {"capture": "No picture was taken", "evidence": "Could not be measured", "input": "Mistake in a file"}
@@ -10,6 +10,8 @@ _STAGE_TITLES = {"capture": "No picture was taken", "evidence": "Could not be me
 def title(finding: Finding) -> str:
     if finding.cure:
         return "Too long"
+    if finding.check not in _STAGE_TITLES and finding.sentence.startswith(NOT_VERIFIED):
+        return "Not compared with an approved picture" if finding.check == "baseline" else "Could not be checked"
     titles = ADVICE_TITLES | {"input": "Worth a look"} if finding.priority == "P3" else TITLES | _STAGE_TITLES
     return titles.get(finding.check) or finding.check.replace("-", " ").capitalize()
 

@@ -20,7 +20,7 @@ from cardgate.score.readings import Observed
 from cardgate.score.settings import effective, tools
 from cardgate.score.table import RUBRIC_VERSION
 from cardgate.store import files
-from cardgate.store.manifest import StoredCard, StoredPost, read_manifest
+from cardgate.store.manifest import StoredPost, read_manifest
 
 
 def score(project: Project, out: Path, this: Round, jobs: int | None = None) -> Score:
@@ -50,10 +50,12 @@ def score(project: Project, out: Path, this: Round, jobs: int | None = None) -> 
     return sealed(document)
 
 
-def for_preview(project: Project, out: Path, card_id: str, *, ask_opinion: bool = True) -> CardScore:
+def for_preview(project: Project, out: Path, post: StoredPost, card_id: str, *, ask_opinion: bool = True) -> CardScore:
     """One card's score. A second opinion can take as long as its timeout, so the score can be had without it."""
     config = effective(project.config.score)
-    post, entry = _find(out, card_id)
+    entry = next((entry for entry in post.entries if entry.card.id == card_id), None)
+    if not entry and card_id != post.id:
+        raise UnverifiedError(f"There is no card {card_id} in {out}. Render it first.")
     slides = tuple(each for each in post.entries if entry and each.card.size == entry.card.size)
     measured = next(each for each in _measure(project, out, [replace(post, entries=slides)]) if each[0].id == card_id)
     card, _ = score_card(*measured, config)
@@ -64,14 +66,6 @@ def for_preview(project: Project, out: Path, card_id: str, *, ask_opinion: bool 
         )
         card = replace(card, opinion=words)
     return sealed(card)
-
-
-def _find(out: Path, card_id: str) -> tuple[StoredPost, StoredCard | None]:
-    for post in read_manifest(out).posts:
-        entry = next((entry for entry in post.entries if entry.card.id == card_id), None)
-        if entry or (post.bad and post.bad.id == card_id):
-            return post, entry
-    raise UnverifiedError(f"There is no card {card_id} in {out}. Render it first.")
 
 
 def _measure(

@@ -1,6 +1,7 @@
 """Evidence as files: the bytes that the cache keeps and the export writes, and how to read them back."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 import msgspec
 from msgspec import Struct
@@ -25,12 +26,15 @@ class PackedEvidence(Struct, frozen=True):
     assets: tuple[LoadedAsset, ...]
     contents: tuple[bytes, ...]  # in the order of `Capture.files`
     digests: tuple[str, ...]
+    words: str
 
     @classmethod
     def of(cls, evidence: Evidence) -> "PackedEvidence":
         seen = evidence.observation
         contents = evidence.image, evidence.stencil, msgspec.json.encode(seen), *evidence.step_images
-        return cls(seen.size, seen.matches, seen.assets, contents, tuple(map(sha256, contents)))
+        paragraphs = ("".join(run.text for run in runs) for _, runs in groupby(seen.survey.runs, lambda run: run.block))
+        words = " ".join(" ".join([*paragraphs, *(each.text for each in seen.survey.lettering)]).split())
+        return cls(seen.size, seen.matches, seen.assets, contents, tuple(map(sha256, contents)), words)
 
     def filed_for(self, card: Card) -> Capture:
         kinds = ["stencil.png", "survey.json", *(f"step-{number}.png" for number in range(1, len(self.contents) - 2))]
@@ -39,7 +43,7 @@ class PackedEvidence(Struct, frozen=True):
             *(f"evidence/{card.stem}.{kind}" for kind in kinds),
         ]
         image, stencil, survey, *steps = map(StoredFile, paths, self.digests, map(len, self.contents))
-        return Capture(image, stencil, survey, tuple(steps), self.assets)
+        return Capture(image, stencil, survey, tuple(steps), self.assets, self.words)
 
 
 def unpack(card: Card, contents: Sequence[bytes]) -> Evidence:

@@ -9,6 +9,7 @@ from msgspec import Struct
 from cardgate.model.cards import BadPost, Card
 from cardgate.model.errors import UnverifiedError
 from cardgate.model.evidence import LoadedAsset
+from cardgate.model.outlook import Outlook
 from cardgate.model.results import Document, StoredFile
 from cardgate.model.trials import Remedy
 from cardgate.store import files
@@ -24,6 +25,7 @@ class Capture(Struct, frozen=True, omit_defaults=True):
     survey: StoredFile
     steps: tuple[StoredFile, ...] = ()
     assets: tuple[LoadedAsset, ...] = ()
+    words: str = ""  # all that the card says, for searching
 
     @property
     def files(self) -> tuple[StoredFile, ...]:
@@ -42,10 +44,9 @@ class StoredPost(Struct, frozen=True, omit_defaults=True):
     entries: tuple[StoredCard, ...] = ()
     bad: BadPost | None = None
     documents: tuple[Document, ...] = ()
-    by_products: tuple[StoredFile, ...] = ()  # the pictures of its comparisons
+    by_products: tuple[StoredFile, ...] = ()  # the pictures of its comparisons and ink layers
     from_deck: bool = True  # else from a call to the API, so no file can say that it has ceased to exist
-    hold: str = ""  # why it will not be published though it may have passed, and how to release it
-    limits: dict[str, str] = {}  # likewise, for each destination whose limits it breaks
+    limits: dict[str, str] = {}  # why it cannot go to each destination whose limits it breaks
 
     @property
     def source(self) -> str:
@@ -63,6 +64,7 @@ class Manifest(Struct, frozen=True):
     report: StoredFile | None = None
     views: tuple[StoredFile, ...] = ()
     shard: tuple[int, int] | None = None  # which, counted from 1, of how many
+    outlooks: tuple[Outlook, ...] = ()  # of every post, rendered or not
 
 
 class _Version(Struct):

@@ -8,6 +8,7 @@ import re
 import numpy as np
 import pytest
 from command import run_cardgate
+from firefox import firefox
 from page_support import HOSTILE, LONG, accessibility_faults, browser, make_project, page
 from PIL import Image
 from playwright.sync_api import expect
@@ -192,8 +193,10 @@ def test_a_changed_baseline_is_shown_beside_and_over_the_card(page, tmp_path, ca
     expect(page.locator(".trio figcaption")).to_have_text(["Approved", "Present", "Difference"])
     for image in page.locator(".comparison img").all():
         expect(image).to_have_js_property("naturalWidth", 600)
-    page.get_by_role("slider").fill("20")
-    expect(page.locator(".wipe img").last).to_have_css("clip-path", "inset(0px 80% 0px 0px)")
+    assert page.locator(".trio").bounding_box()["y"] < 200
+    page.get_by_role("slider").fill("100")
+    expect(page.locator(".wipe img").last).to_have_css("clip-path", "inset(0px 0% 0px 0px)")
+    expect(page.locator(".wipe img").last).to_have_attribute("alt", "Present picture")
     assert accessibility_faults(page) == []
 
 
@@ -214,4 +217,67 @@ def test_a_command_is_shown_as_code(page, tmp_path, cardgate):
     cardgate("render")
     page.goto((tmp_path / "out/index.html").as_uri() + "#card=a/1@600x400")
     expect(page.locator(".remark code")).to_have_text("cardgate approve a/1@600x400 --confirm")
+    expect(page.locator(".remark h4")).to_contain_text("Not compared with an approved picture")
     assert "`" not in page.locator("body").inner_text()
+
+
+def test_a_word_on_a_card_is_found(gallery):
+    for words, card in (("fell off", "listed/1@1080x1920"), ("thanks", "signup/1@600x400")):
+        gallery.get_by_role("searchbox").fill(words)
+        assert cards_shown(gallery) == [card]
+
+
+def test_filters_outlive_a_reload_and_the_back_button_and_closing_adds_no_history(gallery):
+    gallery.get_by_role("radio", name="Rejected").check()
+    gallery.get_by_role("searchbox").fill("launch")
+    shown = cards_shown(gallery)
+    assert REJECT in shown and len(shown) < 3
+    gallery.reload()
+    assert cards_shown(gallery) == shown
+    gallery.goto("about:blank")
+    gallery.go_back()
+    expect(gallery.get_by_role("searchbox")).to_have_value("launch")
+    assert cards_shown(gallery) == shown
+    for _ in range(3):
+        tile(gallery, REJECT).click()
+        gallery.keyboard.press("Escape")
+        expect(gallery.get_by_role("dialog")).to_be_hidden()
+        gallery.wait_for_function("() => !location.hash && history.state === null")
+    gallery.wait_for_timeout(200)
+    gallery.go_back()
+    assert gallery.url == "about:blank"
+
+
+def test_a_link_to_a_card_that_has_gone_or_been_mended_says_so(page, out):
+    page.goto((out / "index.html").as_uri() + "#card=gone/1@600x400")
+    expect(page.locator("#lost")).to_contain_text('There is no "gone/1@600x400"')
+    page.goto((out / "index.html").as_uri() + "#card=about")
+    expect(page.locator("#findings")).to_contain_text("has since been mended")
+
+
+def test_a_checks_faults_and_its_advice_are_filtered_apart(page, tmp_path, cardgate):
+    card = '<meta name="card-size" content="600x400"><h1 style="margin: 40px; color: %s">Quiet mornings</h1>'
+    make_project(tmp_path, {"cards/pale.html": card % "#eee", "cards/soft.html": card % "#aaa"})
+    cardgate("render")
+    page.goto((tmp_path / "out/index.html").as_uri())
+    for check, shown in (("contrast", "pale"), ("advice:contrast", "soft")):
+        page.get_by_role("combobox", name="Check").select_option(check)
+        assert cards_shown(page) == [f"{shown}/1@600x400"]
+
+
+def test_a_good_slide_says_which_one_holds_its_post(gallery):
+    tile(gallery, "launch/1@600x400").click()
+    expect(gallery.locator("#findings")).to_contain_text("Its post is held.")
+    gallery.get_by_role("link", name="Slide 2 at 600x400 is rejected.").click()
+    expect(gallery.locator("#heading")).to_contain_text("Slide 2 of 2")
+
+
+def test_firefox_draws_the_same_page(out, tmp_path):
+    with firefox(tmp_path) as fox:
+        fox.open((out / "index.html").as_uri() + f"#card={REJECT}")
+        assert fox.run("return document.querySelector('#heading').innerText.includes('Rejected')")
+        assert fox.count("#stage", (230, 18, 143)) > 1000
+        fox.run("[...document.querySelectorAll('#layers button')].slice(0, 3).forEach((button) => button.click())")
+        assert fox.count("#stage", (255, 255, 255)) > 1000
+        fox.run("document.querySelector('#viewer').close(); document.querySelector('[value=calendar]').click()")
+        assert fox.run("return [document.querySelectorAll('.day').length, location.search]") == [28, "?view=calendar"]

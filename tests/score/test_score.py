@@ -9,6 +9,7 @@ from command import run_cardgate
 from cardgate.config import Project
 from cardgate.model.errors import UnverifiedError
 from cardgate.score.run import for_preview
+from cardgate.store.manifest import read_manifest
 
 CARD = "good/1@540x540"
 ALT = '<meta name="card-alt" content="A plain card that says the library opens late on Fridays.">'
@@ -297,10 +298,15 @@ def test_config_is_applied_and_recorded(cardgate, write, small):
 def test_the_preview_gets_the_same_score_for_one_card(out, scored):
     project = Project.find(out.parent)
     for name in ("deck/3@1080x1920", "broken"):
-        card = for_preview(project, out, name)
+        card = for_preview(
+            project,
+            out,
+            post := next(each for each in read_manifest(out).posts if name.startswith(f"{each.id}/")),
+            name,
+        )
         assert (card.composite, card.opinion) == (scored.cards[name]["composite"], None)
     with pytest.raises(UnverifiedError, match="no card"):
-        for_preview(project, out, "absent/1@1x1")
+        for_preview(project, out, post, "absent/1@1x1")
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,19 @@
-// Cards as the rest of the page wants them. The data is `PageData` in page_data.py.
+// Cards as the rest of the page wants them. The data is `PageData` in page.py.
+
+// All that the page knows. Posts are lists of cards, and outlooks are `Outlook` in model/outlook.py; both are by post id.
+const project = { posts: new Map(), outlooks: new Map(), zone: "", notes: [], whole: false, outOfDate: false };
 
 const VERDICTS = { fail: "Rejected", unverified: "Unverified", pass: "Passed" }; // worst first
 
 const pill = (verdict) => html("span", { class: `pill ${verdict}` }, VERDICTS[verdict]);
 const worstOf = (cards) => Object.keys(VERDICTS).find((verdict) => cards.some((card) => card.verdict === verdict));
 const faultsOf = (card) => card.remarks.filter((remark) => !remark.advice);
-const linkTo = (card) => `#${new URLSearchParams({ card: card.id })}`;
 const urlOf = (card, path) => `${(card.base + path).split("/").map(encodeURIComponent).join("/")}?v=${card.stamp}`;
 
 // A map from each post's id to its cards.
 function postsIn(data) {
   const rows = data.rows.map((row) => ({ ...row, blind_spot: data.blind_spots[row.blind_spot] }));
-  const cards = data.cards.map(({ result, ...card }) => ({ ...result, ...card, rows: card.rows.map((at) => rows[at]) }));
+  const cards = data.cards.map(({ result, extras, ...card }) => ({ ...result, ...extras, ...card, rows: card.rows.map((at) => rows[at]) }));
   return groupBy(cards, (card) => card.post);
 }
 
@@ -19,5 +21,5 @@ const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCa
 
 function searchText(card) {
   const remarks = card.remarks.flatMap((remark) => [remark.check, remark.title, remark.place, remark.sentence]);
-  return (card.searchText ??= folded([card.id, card.source, card.caption, card.alt, card.date, ...remarks].join("\n")));
+  return (card.searchText ??= folded([card.id, card.source, card.words, card.caption, card.alt, card.date, ...remarks].join("\n")));
 }

@@ -7,11 +7,11 @@ function comparisonSection(card, comparison) {
     html("figure", {},
       html("a", { href: urlOf(card, path), target: "_blank" }, picture(name, path)),
       html("figcaption", { class: "muted" }, name));
-  const wipe = html("div", { class: "wipe", "--at": "50%" }, picture("Present", comparison.actual), picture(expected, comparison.expected));
+  const wipe = html("div", { class: "wipe", "--at": "50%" }, picture(expected, comparison.expected), picture("Present", comparison.actual));
   const slide = (event) => wipe.style.setProperty("--at", `${event.target.value}%`);
   return html("section", { class: "comparison" },
     html("h3", {}, `Compared with its ${comparison.check}`),
     html("div", { class: "trio" }, panel(expected, comparison.expected), panel("Present", comparison.actual), panel("Difference", comparison.difference)),
     wipe,
-    html("p", { class: "slider muted" }, expected, html("input", { type: "range", "aria-label": `Share of the ${comparison.check} shown`, input: slide }), "Present"));
+    html("p", { class: "slider muted" }, expected, html("input", { type: "range", "aria-label": "Share of the present picture shown", input: slide }), "Present"));
 }

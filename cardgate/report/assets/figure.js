@@ -40,6 +40,24 @@ function faultLayer(card, view, unit) {
   return [marks.map(([box]) => box), marks.map(([, number]) => number)];
 }
 
+// These are drawn by the gate.
+const overlay = (card, name) => card.layers[name] && svg("image", { href: urlOf(card, card.layers[name]), width: card.pixels[0], height: card.pixels[1] });
+
+let clips = 0;
+
+// No picture holds the lines that left the card, so they are set again here.
+function lostLayer(card, view) {
+  const id = `outside${++clips}`;
+  const outside = svg("clipPath", { id }, svg("path", { d: ring(view, [0, 0, ...card.pixels]), "clip-rule": "evenodd" }));
+  return [overlay(card, "lost"), outside, svg("g", { "clip-path": `url(#${id})` }, card.offscreen.map(offscreenLine))];
+}
+
+function offscreenLine({ text, box: [left, top, right, bottom], font_size, family, bold }) {
+  const font = { "font-size": font_size, "font-family": `${CSS.escape(family)}, sans-serif`, "font-weight": bold ? 700 : 400 };
+  const place = { x: left, y: (top + bottom) / 2, textLength: right - left, lengthAdjust: "spacingAndGlyphs" };
+  return svg("text", { class: "offscreen", ...font, ...place }, text);
+}
+
 const keptClear = (card, inner) => [
   svg("path", { class: "wash", d: ring([0, 0, ...card.pixels], inner) }),
   svg("rect", { class: "guide", ...rectangle(inner) }),
@@ -69,13 +87,13 @@ const LAYERS = [
   },
   {
     id: "lost", name: "Lost ink", depth: 1, draw: lostLayer,
-    has: (card) => card.stencil && faultsOf(card).some((remark) => remark.box),
+    has: (card) => card.layers.lost || card.offscreen.length,
     legend: () => "Pink is text that should be there and cannot be seen.",
   },
   {
-    id: "ink", name: "Ink classes", depth: 0, draw: inkLayer,
-    has: (card) => card.stencil,
-    legend: ({ distances: [halo, ink] }) => `White is content (${ink} or more from its background), amber is halo (from ${halo}).`,
+    id: "ink", name: "Ink classes", depth: 0, draw: (card) => overlay(card, "ink"),
+    has: (card) => card.layers.ink,
+    legend: ({ distances: [halo, ink] }) => `Each letter's edge as it was measured: white is content (${ink} or more from its background), amber is halo (from ${halo}), and pink is less.`,
   },
   {
     id: "bands", name: "Bands and margins", depth: 3, draw: bandLayer,

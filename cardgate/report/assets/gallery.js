@@ -3,8 +3,7 @@
 const CARDS_A_STEP = 48;
 const MOST_REASONS = 3;
 
-const filters = byId("filters");
-const gallery = { posts: new Map(), matching: [], limit: CARDS_A_STEP, nodes: new Map() };
+const gallery = { matching: [], limit: CARDS_A_STEP, nodes: new Map() };
 
 function tile(card, several) {
   const [width, height] = card.pixels ?? [1, 1];
@@ -23,7 +22,7 @@ function tile(card, several) {
 }
 
 function postNode(cards, whole) {
-  const [{ post, source, date, row, hold }] = cards;
+  const [{ post, source, date, row }] = cards;
   const several = cards.length > 1;
   const sizes = [...groupBy(cards, (card) => card.viewport)].map(([viewport, slides]) =>
     html("div", { class: "size" },
@@ -36,9 +35,10 @@ function postNode(cards, whole) {
   });
   const origin = joined(date, row ? `${source} row ${row}` : source);
   return html("article", { class: several ? "post several" : "post" },
-    html("header", {}, html("h2", { dir: "auto", title: post }, post), pill(worstOf(whole)), hold && html("span", { class: "pill advice" }, "Held"), html("p", { class: "muted", title: origin }, origin)),
+    html("header", {}, html("h2", { dir: "auto", title: post }, post), pill(worstOf(whole)), html("p", { class: "muted", title: origin }, origin)),
+    project.outlooks.has(post) && html("a", { class: "states", href: linkToPost(post), title: "See it as it will appear" }, statePills(post)),
     html("div", { class: "sizes" }, sizes),
-    hold && html("p", { class: "why" }, withCode(hold)),
+    holdsOf(cards[0]).map((hold) => html("p", { class: "why" }, withCode(hold))),
     reasons.length > 0 && html("ul", { class: "why" }, reasons));
 }
 
@@ -49,8 +49,8 @@ function drawPosts() {
   for (const cards of gallery.matching) {
     if (drawn >= gallery.limit) break;
     drawn += cards.length;
-    const whole = gallery.posts.get(cards[0].post);
-    const key = JSON.stringify([worstOf(whole), cards.map((card) => [card.id, card.base, card.stamp, card.hold])]);
+    const whole = project.posts.get(cards[0].post);
+    const key = JSON.stringify([worstOf(whole), project.outlooks.get(cards[0].post), cards.map((card) => [card.id, card.base, card.stamp, card.limits])]);
     nodes.set(key, gallery.nodes.get(key) ?? postNode(cards, whole));
   }
   for (const [key, node] of gallery.nodes) if (!nodes.has(key)) node.remove();
@@ -60,57 +60,14 @@ function drawPosts() {
   byId("more").hidden = nodes.size === gallery.matching.length;
 }
 
-function applyFilters() {
-  const { verdict, search, check, from, to } = Object.fromEntries(new FormData(filters));
-  const words = folded(search).split(/\s+/).filter(Boolean);
-  const matches = (card) =>
-    (!verdict || card.verdict === verdict) &&
-    (!check || card.remarks.some((remark) => remark.check === check)) &&
-    (!from || card.date >= from) &&
-    (!to || (card.date && card.date <= to)) &&
-    words.every((word) => searchText(card).includes(word));
-  const byVerdict = groupBy(gallery.posts.values(), worstOf);
+function drawGallery(matches) {
+  const byVerdict = groupBy(project.posts.values(), worstOf);
   const sorted = Object.keys(VERDICTS).flatMap((each) => byVerdict.get(each) ?? []);
   gallery.matching = sorted.map((cards) => cards.filter(matches)).filter((cards) => cards.length);
   const count = gallery.matching.flat().length;
-  const none = gallery.posts.size ? "No card matches. Loosen the filters or the search." : "";
+  const none = project.posts.size ? "No card matches. Loosen the filters or the search." : "";
   fill(byId("count"), count ? `${counted(count, "card")} in ${counted(gallery.matching.length, "post")}` : none);
   drawPosts();
-}
-
-function headline(total, { fail, unverified }) {
-  const share = (count) => `${count.toLocaleString("en")} of ${counted(total, "card")}`;
-  if (fail) return `${share(fail)} ${fail === 1 ? "needs" : "need"} a fix`;
-  if (unverified) return `${share(unverified)} could not be verified`;
-  return total > 1 ? `All ${counted(total, "card")} passed` : total ? "The card passed" : "No cards yet";
-}
-
-function showPosts(posts, notes) {
-  gallery.posts = posts;
-  const cards = [...posts.values()].flat();
-  const counts = { "": cards.length, fail: 0, unverified: 0, pass: 0 };
-  for (const card of cards) counts[card.verdict] += 1;
-  fill(byId("headline"), headline(cards.length, counts));
-  document.title = `${byId("headline").textContent} · cardgate`;
-  fill(byId("tally"), Object.keys(VERDICTS).filter((verdict) => counts[verdict]).map((verdict) => {
-    const part = html("span", { class: verdict });
-    part.style.flexGrow = counts[verdict];
-    return part;
-  }));
-  fill(byId("notes"), notes.map((note) => banner("advice", "", note)));
-  for (const input of filters.elements.verdict) fill(input.parentNode.lastChild, counts[input.value].toLocaleString("en"));
-  listChecks(cards);
-  byId("dates").hidden = !cards.some((card) => card.date) && !filters.elements.from.value && !filters.elements.to.value;
-  applyFilters();
-}
-
-function listChecks(cards) {
-  const select = filters.elements.check;
-  const chosen = select.value;
-  const remarks = cards.flatMap((card) => [...new Map(card.remarks.map((remark) => [remark.check, remark])).values()]);
-  const checks = [...groupBy(remarks, (remark) => remark.check)].sort(([, a], [, b]) => b.length - a.length);
-  const options = checks.map(([value, found]) => html("option", { value, selected: value === chosen }, `${(found.find((remark) => !remark.advice) ?? found[0]).title} (${found.length})`));
-  fill(select, html("option", { value: "" }, "Any check"), options);
 }
 
 function showMore() {
@@ -118,12 +75,5 @@ function showMore() {
   drawPosts();
 }
 
-fill(byId("verdicts"), Object.entries({ "": "All", ...VERDICTS }).map(([value, name]) =>
-  html("label", {}, html("input", { type: "radio", name: "verdict", value, checked: !value }), `${name} `, html("span", { class: "muted" }))));
-filters.addEventListener("submit", (event) => event.preventDefault());
-filters.addEventListener("input", () => {
-  gallery.limit = CARDS_A_STEP;
-  applyFilters();
-});
 byId("more").addEventListener("click", showMore);
 new IntersectionObserver((seen) => seen.at(-1).isIntersecting && showMore(), { rootMargin: "600px" }).observe(byId("more"));

@@ -17,15 +17,17 @@ function remarkItem(card, remark, layers) {
     card.image && remark.box && !zoomedBefore && zoomedFigure(card, remark, layers));
 }
 
-function findingSections(card, layers) {
+function findingSections(card, cards, layers) {
+  const blocker = card.verdict === "pass" && blockerOf(cards);
   const list = (title, remarks) =>
     remarks.length > 0 && section(title, html("ol", { class: "remarks" }, remarks.map((remark) => remarkItem(card, remark, layers))));
   return [
-    card.hold && banner("advice", "", card.hold),
+    holdsOf(card).map((hold) => banner("advice", "", hold)),
+    blocker && html("p", { class: "banner fail" }, html("strong", {}, "Its post is held. "), html("a", { href: linkTo(blocker) }, blockedBy(blocker, cards))),
     card.verdict === "pass" && !card.sign_off && banner("pass", "Passed.", `${counted(card.rows.length, "check")} found no fault.`),
     card.sign_off && banner("advice", `Signed off by ${card.sign_off.by}:`, card.sign_off.reason),
-    list(card.verdict === "fail" ? "What to fix" : "What could not be verified", faultsOf(card)),
     card.comparisons.map((comparison) => comparisonSection(card, comparison)),
+    list(card.verdict === "fail" ? "What to fix" : "What could not be verified", faultsOf(card)),
     list("Advice, which holds nothing back", card.remarks.filter((remark) => remark.advice)),
   ];
 }

@@ -1,4 +1,4 @@
-// The advisory score, worked out only when asked for. The data is `CardScore` in rubric/document.py.
+// The advisory score, worked out only when asked for. The data is `CardScore` in score/document.py.
 
 const MOST_FIXES = 5;
 
@@ -25,10 +25,10 @@ const scoreSection = ({ composite, dimensions, top_issues: issues }) =>
     ]);
 
 // It runs the project's own command, which may be slow or paid for, so it has a button of its own.
-function opinionSection(card) {
+function opinionSection(post, card) {
   const ask = async () => {
     fill(part, muted("Asking…"));
-    const opinion = await call("score", { card, opinion: true }).then(({ score }) => score.opinion, (error) => ({ error: error.message }));
+    const opinion = await call("score", { post, card, opinion: true }).then(({ score }) => score.opinion, (error) => ({ error: error.message }));
     fill(part, html("h3", {}, "Opinion, not a measurement"), html("blockquote", { class: "banner", dir: "auto" }, opinion?.words || opinion?.error || "None was given."));
   };
   const part = html("section", { id: "opinion", "aria-live": "polite" }, html("button", { type: "button", click: ask }, "Ask for a second opinion"));
@@ -37,12 +37,12 @@ function opinionSection(card) {
 
 async function showScore() {
   if (!scoreFold.open || !viewer.card) return;
-  const card = viewer.card.id;
+  const { post, id: card } = viewer.card;
   const answer = html("section", {}, muted("Scoring…"));
   fill(scoreBody, answer);
   try {
-    const { score, can_ask: canAsk } = await call("score", { card });
-    fill(answer, scoreSection(score), canAsk && opinionSection(card));
+    const { score, can_ask: canAsk } = await call("score", { post, card });
+    fill(answer, scoreSection(score), canAsk && opinionSection(post, card));
   } catch (error) {
     fill(answer, banner("unverified", "", error.message));
   }
