@@ -11,24 +11,24 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cardgate.capture.recipe import Recipe
+from cardgate.checks.margins import pushed_margin
 from cardgate.config import Named, Project
 from cardgate.cures import samples, search
 from cardgate.cures.bench import Bench
 from cardgate.engine import Engine
 from cardgate.intent import load_posts
 from cardgate.job import Job
-from cardgate.model.cards import Post, Size
+from cardgate.model.cards import Page, Post, Size
 from cardgate.model.errors import InputError, UnverifiedError
 from cardgate.model.results import CardResult
 from cardgate.model.rewording import reworded, with_field, words_of
+from cardgate.model.trials import Fault, Question
 from cardgate.store.manifest import StoredCard
 
 CAPACITY_VERSION = 1
 MOST = 2000  # characters that are tried
 
 _TRIED = (120, 500, MOST)
-_ROOMY = (400, MOST)
-_FEWEST = 3
 _NEAR = 0.95
 _SPARE = 0.93  # of the tightest sample, for prose that wraps worse than any of them
 _STRESSES = {"empty": "no text", "long_word": "one long word", "cjk": "CJK copy", "right_to_left": "right-to-left copy"}
@@ -101,18 +101,27 @@ def measure(project: Project, paths: Named, *, size: str = "", jobs: int | None 
 
 
 async def room(bench: Bench, post: Post, number: int, field: str) -> int | None:
-    """How long one field of one slide may be, if its words go on as prose. None if that says nothing of it."""
-    typed = words_of(post, number).get(field, "")
-    sample = f"{typed.strip()} ".lstrip() + samples.of_length(samples.PROSE[0], MOST)
+    """About how long one field of one slide may be, if its words go on as prose. None if length is not what fails it.
+
+    It is quick, since it takes the layout's word and proves nothing.
+    """
+    typed = words_of(post, number).get(field, "").strip()
+    text = samples.of_length(f"{typed} ".lstrip() + samples.of_length(samples.PROSE[0], MOST), MOST)
+    config = bench.job.project.config
+
+    async def fitting(page: Page) -> int | None:
+        recipe = Recipe.of(page, config, describe=False)
+        whole = Fault((0, 0, *page.card.size.pixels), "", blind=False)
+        margin = pushed_margin(config.limits(page.card.template)) * page.card.size.scale
+        cuts = (await bench.try_layouts(recipe, Question((whole,), margin, 100, field))).cuts
+        return cuts[0].likely if cuts else None
+
     try:
-        post = reworded(with_field(post, number, field), number, {field: typed or sample[:_FEWEST]})
-        cards = [page.card for page in bench.job.renderer.pages(post, number) if field in page.card.printed]
-        trials = (_Trials(bench, _Slide(post, StoredCard(card), False), field) for card in cards)
-        limits = await asyncio.gather(*(each.longest(sample, _ROOMY) for each in trials))
+        pages = bench.job.renderer.pages(reworded(with_field(post, number, field), number, {field: text}), number)
+        limits = await asyncio.gather(*(fitting(page) for page in pages if field in page.card.printed))
     except InputError:
         return None
-    characters, breaks = min(limits, default=(0, ""))
-    return characters if breaks and characters else None
+    return min(filter(None, limits), default=None)
 
 
 class _Field:
@@ -171,9 +180,9 @@ class _Trials:
                 if (await self._bench.judge(self._bench.recipe(longer, self._like))).verdict == "pass":
                     self._post = longer
 
-    async def longest(self, sample: str, tried: tuple[int, ...] = _TRIED) -> tuple[int, str]:
+    async def longest(self, sample: str) -> tuple[int, str]:
         """How many characters of it pass, and the check that then fails."""
-        for characters in tried:
+        for characters in _TRIED:
             if (result := await self._judge(samples.of_length(sample, characters))).verdict != "pass":
                 break
         else:

@@ -4,7 +4,7 @@ import functools
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import BinaryIO, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,11 +13,12 @@ from cardgate import decks, gate
 from cardgate.checker import Checker
 from cardgate.config import Named, Project, is_address
 from cardgate.decks import remote
+from cardgate.decks.source import MAX_DECK_BYTES, Source
 from cardgate.engine import Engine, GatedPost
 from cardgate.intent import load_posts
 from cardgate.job import Job
 from cardgate.model.cards import BadPost, Post, id_key
-from cardgate.model.errors import UnverifiedError
+from cardgate.model.errors import UnverifiedError, UsageError
 from cardgate.model.outlook import Outlook
 from cardgate.model.results import CardResult, Report
 from cardgate.publish import destinations, schedule
@@ -61,6 +62,21 @@ def render(
     ids = {post.id for post in wanted}
     holds = [each.hold for each in batch.outlooks if each.hold and each.post in ids]
     return replace(report, notes=(*report.notes, *holds, *batch.limits_broken)), bool(batch.limits_broken)
+
+
+def render_piped(project: Project, stream: BinaryIO, options: RunOptions) -> Report:
+    """`render -`: one ready page, which can load the project's files."""
+    source = Source(
+        project.root / "stdin.html", "stdin.html", project.root, "ready_page", True, project.config.encoding
+    )
+    if len(body := stream.read(MAX_DECK_BYTES + 1)) > MAX_DECK_BYTES or not body.strip():
+        raise UsageError(
+            f"Standard input is empty, or over {MAX_DECK_BYTES // 1_000_000} MB. Pipe one card's HTML into it."
+        )
+    with Engine(options.jobs) as engine:
+        batch = Batch(engine, options.job(project), options.out, known=())
+        batch.gate_all(decks.posts_in([replace(source, body=body)], project))
+        return batch.finish()
 
 
 class Batch:

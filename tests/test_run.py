@@ -1,12 +1,15 @@
 """Runs that share a project: each updates its own posts in out/, and none disturbs another."""
 
 import json
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from urllib.request import urlopen
 
 import pytest
 from page_support import previewing
 from publishing_support import TOO_LONG, Site, finish, script, states, wait_until
+from sample_cards import page
 
 
 @pytest.fixture
@@ -95,3 +98,21 @@ def test_render_publish_and_preview_together(site):
                 assert answer.read() == (site.root / "out" / card["image"]).read_bytes()
     assert site.published() == [*(f"p{number}" for number in range(6)), "today"]
     assert "13 passed, 1 failed, 0 unverified" in site.run("check", code=1)[0]
+
+
+def test_a_page_on_standard_input_is_gated(tmp_path):
+    def piped(html):
+        command = [sys.executable, "-m", "cardgate", "render", "-", "--format", "json"]
+        return subprocess.run(command, cwd=tmp_path, input=html.encode(), capture_output=True, check=False)
+
+    good = piped(page("<h1>Café olé</h1>"))
+    [card] = json.loads(good.stdout)["cards"]
+    assert (good.returncode, card["id"], (tmp_path / "out" / card["image"]).is_file()) == (0, "stdin/1@600x400", True)
+    assert [piped(html).returncode for html in (page("<h1>#N/A</h1>"), "")] == [1, 2]
+
+
+def test_a_ready_page_obeys_the_limit_on_characters(cardgate, write):
+    write("cards/long.html", page("<p>" + "word " * 40_000))
+    write("cards/styled.html", page("<h1>Hello</h1><p hidden>" + "word " * 40_000))
+    long, styled = cardgate("render", "--format", "json").cards.values()
+    assert ("shows 199,999 characters" in long["findings"][0]["message"], styled["verdict"]) == (True, "pass")

@@ -16,7 +16,7 @@ from cardgate.capture.generated import generated_text
 from cardgate.capture.recipe import Recipe
 from cardgate.capture.steps import perform
 from cardgate.capture.tab import Tab
-from cardgate.model.cards import Size
+from cardgate.model.cards import MAX_CHARACTERS, Size
 from cardgate.model.errors import InputError
 from cardgate.model.evidence import EVIDENCE_VERSION, Environment, Evidence, Lettering, Observation, StepOutcome
 from cardgate.model.text import letters
@@ -125,8 +125,17 @@ async def _ready(tab: Tab, recipe: Recipe) -> Json:
         await tab.call("select", selector=recipe.page.selector, match=recipe.match)
         await _settle(tab, recipe)  # a slide that was hidden has not loaded its pictures
     found: Json = await tab.call(
-        "freeze", selector=recipe.page.selector, match=recipe.match, shrinking=recipe.shrinking
+        "freeze",
+        selector=recipe.page.selector,
+        match=recipe.match,
+        shrinking=recipe.shrinking,
+        mostCharacters=MAX_CHARACTERS,
     )
+    # A template's data has been counted already, and its own words may come on top.
+    if found["characters"] > MAX_CHARACTERS * (2 if recipe.page.spans else 1):
+        raise InputError(
+            f"it shows {found['characters']:,} characters, and a card takes {MAX_CHARACTERS:,}. Shorten or split it."
+        )
     return found
 
 

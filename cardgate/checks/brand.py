@@ -34,13 +34,15 @@ def measure(subject: Subject) -> Answer:
     }
     opaque = [use for use in reversed(uses) if _OPAQUE.fullmatch(use[2])]
     strays = [use for use in opaque if not _belongs(use[2], tokens, brand.max_distance, brand.shades)]
-    unevaluated = len(uses) - len(opaque)
+    # A fade is one use, however many stops it takes to be smooth.
+    unevaluated = len({(selector, name.partition(" stop ")[0]) for selector, name, _ in uses.keys() - opaque})
+    painted = len(opaque) + unevaluated
     if len(strays) <= brand.max_strays:  # a certain fault outranks a doubt
         if not subject.survey.elements:
             return Undecided("its colours were not surveyed. Render it again.")
-        if not opaque or unevaluated > brand.max_unevaluated * len(uses):
+        if not opaque or unevaluated > brand.max_unevaluated * painted:
             return Undecided(
-                f"{unevaluated} of its {len(uses)} painted colours are translucent or unreadable, which leaves too few "
+                f"{unevaluated} of its {painted} painted colours are translucent or unreadable, which leaves too few "
                 "to evaluate. Use opaque colours, or raise `max_unevaluated` under [brand]."
             )
     findings = []

@@ -16,7 +16,7 @@ from cardgate.model.errors import CardgateError, UnverifiedError
 from cardgate.redact import redact
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for name in ("init", "render", "check", "capacity", "publish", "preview", "approve", "score"):
+for name in ("init", "render", "check", "capacity", "publish", "preview", "mcp", "approve", "score"):
     app.command(cls=PlainCommand)(getattr(commands, name))
 app.add_typer(ledger.app, name="ledger")
 

@@ -1,5 +1,6 @@
 """Each command's arguments, and what it prints. A command loads its stage only when it runs, so `--help` is quick."""
 
+import importlib.util
 import re
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +9,7 @@ import typer
 
 from cardgate.cli import options as shared
 from cardgate.cli.output import EXIT_CODES, echo, log, print_json, print_publishing, print_report, progress_bar
+from cardgate.model.errors import UsageError
 
 _PATHS = typer.Argument(metavar="PATH", help="Output folders, a report.json, or any images.", show_default="out/")
 _PORT = typer.Option(min=0, max=65535, metavar="N", help="The port, on this machine only.", show_default="a free one")
@@ -41,13 +43,18 @@ def render(
     form: shared.FormatOption = shared.Format.TEXT,
     quiet: shared.Quiet = False,
 ) -> None:
-    """Render cards, and gate them by their pixels."""
+    """Render cards, and gate them by their pixels. The path `-` is HTML on standard input."""
     from cardgate import run
 
     with shared.failure_on_the_page(context, out), progress_bar(quiet=quiet) as progress:
         project = shared.project_of(context)
         options = shared.run_options(project, out, jobs, size, selector, _shard(shard))
-        report, past_a_limit = run.render(project, paths, options, until, progress)
+        if "-" in (paths or ()) and paths != ["-"]:
+            raise typer.BadParameter("`-` reads one page from standard input. Name nothing beside it.")
+        if paths == ["-"]:
+            report, past_a_limit = run.render_piped(project, typer.get_binary_stream("stdin"), options), False
+        else:
+            report, past_a_limit = run.render(project, paths, options, until, progress)
     print_report(report, form, quiet=quiet and not past_a_limit)
     if form is shared.Format.TEXT and not quiet and report.cards:
         log(f"See {options.out / 'index.html'}")
@@ -138,6 +145,15 @@ def preview(
 
     project = shared.project_of(context)
     serve(project, paths, shared.run_options(project, out, jobs, size, selector), port, ready, log)
+
+
+def mcp(context: typer.Context, jobs: shared.Jobs = None) -> None:
+    """Let a language model gate its own cards, over MCP on standard input and output."""
+    if not importlib.util.find_spec("mcp"):
+        raise UsageError("This needs the `mcp` extra. Install cardgate again as cardgate[mcp].")
+    from cardgate import mcp_server
+
+    mcp_server.serve(shared.project_of(context), jobs)
 
 
 def approve(

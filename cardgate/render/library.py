@@ -26,6 +26,14 @@ _GIVEN = {"frame", "slide", "slides", "size", "brand"}
 _BRAND_KEYS = ("name", "logo", "logo_dark", "font", "heading_font")
 
 
+class Unfilled(InputError):
+    """A line for each mistake."""
+
+    def __init__(self, message: str, absent: list[str]) -> None:
+        super().__init__(message)
+        self.absent = absent  # the fields that the template needed
+
+
 class Origin(Struct, frozen=True):
     """What a post's HTML comes from, and where it may load files."""
 
@@ -66,6 +74,10 @@ class Library:
     def origin(self, post: Post, number: int) -> Origin:
         return self._template(post, number).origin
 
+    def names(self, post: Post) -> list[str]:
+        """Of the templates that a post in that deck could use."""
+        return Loader(self._folders(post), {}).names()
+
     def typeable(self, post: Post, number: int) -> list[str]:
         """The fields that a slide's template can print, and that only the deck can give it."""
         try:
@@ -88,7 +100,6 @@ class Library:
         return {name for template in templates for name in template.uses.printed}
 
     def fill(self, post: Post, number: int, size: Size) -> Filled:
-        """Raises InputError, with a line for each mistake."""
         template, slide = self._template(post, number), post.slides[number - 1]
         if (length := characters(slide.fields) + characters(slide.frame)) > MAX_CHARACTERS:
             raise InputError(f"it has {length:,} characters, and a card takes {MAX_CHARACTERS:,}. Shorten or split it.")
@@ -111,7 +122,7 @@ class Library:
             PRINTER.reset(printing)
             MISTAKES.reset(noting)
         if lines := [*(_absent(each, template, slide) for each in mistakes.absences.values()), *mistakes.others, *last]:
-            raise InputError("\n".join(dict.fromkeys(" ".join(line.split()) for line in lines)))
+            raise Unfilled("\n".join(dict.fromkeys(" ".join(line.split()) for line in lines)), list(mistakes.absences))
         return filled
 
     def _context(self, template: _Template, post: Post, number: int, size: Size) -> dict[str, Any]:

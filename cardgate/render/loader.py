@@ -55,7 +55,6 @@ class Loader(BaseLoader):
     def find(self, typed: str) -> tuple[str, str, Path]:
         """The name, file and folder of the template that a post names, in any case and with or without its suffix."""
         wanted = [typed] if typed.lower().endswith(_SUFFIXES) else [typed + suffix for suffix in _SUFFIXES]
-        shown: set[str] = set()
         for folder in self._folders:
             listed = {
                 path.name.lower(): path.name for path in folder.glob("*") if path.name.lower().endswith(_SUFFIXES)
@@ -63,9 +62,13 @@ class Loader(BaseLoader):
             for file in (name for each in wanted for name in (each, listed.get(each.lower(), each))):
                 if _holds(folder, file):
                     return _without_suffix(file), file, folder
-            shown.update(_without_suffix(name) for name in listed.values() if name[0] not in "._")
+        shown = self.names()
         problem = f'there is no template "{typed}".{did_you_mean(typed, shown)}' if typed else "no template is named."
-        raise InputError(f"{problem} Add one to {self._folders[0]}, or use one of: {', '.join(sorted(shown))}.")
+        raise InputError(f"{problem} Add one to {self._folders[0]}, or use one of: {', '.join(shown)}.")
+
+    def names(self) -> list[str]:
+        files = {path.name for folder in self._folders for path in folder.glob("[!._]*")}
+        return sorted({_without_suffix(file) for file in files if file.lower().endswith(_SUFFIXES)})
 
     def load(self, environment: Environment, name: str, globals: MutableMapping[str, Any] | None = None) -> Template:
         path = next((folder / name for folder in self._folders if _holds(folder, name)), None)

@@ -21,6 +21,7 @@ _LEADINGS = (
     (1.48, _LANGUAGES["ar"]),
     (1.28, re.compile("[\u0300-\u036f\u0591-\u05c7\u1200-\u137f\u1ea0-\u1ef9]")),  # stacked accents, points, Ethiopic
     (1.16, re.compile("[À-ÖÙ-ÝĀĂĄĆĈĊČĎĒĔĖĘĚĜĞĠĢİĶĹĻŃŅŇŌŐŔŘŚŞŠŢŤŪŮŰŲŹŻŽȘȚЁЙЇЎ]")),  # capitals with accents
+    (1.08, re.compile("[Øß-öø-ɏḀ-ỿΆ-ΐά-ΰϊ-ώёйїў]")),  # small letters with them
 )
 
 

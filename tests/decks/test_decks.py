@@ -59,9 +59,9 @@ slides:
     assert two.steps == (Step("click", "Next"), Step("type", "Name", "Ada"))
 
 
-@pytest.mark.parametrize("loader", [yaml.BaseLoader, yaml_deck._Loader])
+@pytest.mark.parametrize("loader", [yaml.BaseLoader, yaml_deck.Loader])
 def test_yaml_values_are_text_as_typed(read, monkeypatch, loader):
-    monkeypatch.setattr(yaml_deck, "_Loader", loader)
+    monkeypatch.setattr(yaml_deck, "Loader", loader)
     deck = "a: no\nb: 007\nc: 1.10 # note\nd: 18:30\ne:\nf: null\ng: 'null'\nh: C#\ni: {é: é, j: }\n"
     [post] = read({"a.yaml": deck})
     expected = dict(zip("abcdefgh", ["no", "007", "1.10", "18:30", "", "", "null", "C#"], strict=True))

@@ -22,8 +22,9 @@ from moto.server import DomainDispatcherApplication, create_backend_app
 from publishing_support import Receiver, Reply, receiver, script, serving
 from werkzeug.serving import make_server
 
-from cardgate.config import Project
-from cardgate.model.cards import BadPost
+from cardgate.config import Config, Project
+from cardgate.config.sizes import sizes_taken
+from cardgate.model.cards import BadPost, Card, Size
 from cardgate.model.results import CardResult, Document
 from cardgate.publish import destinations, notify, wording
 from cardgate.publish.ledger import Ledger, LedgerError, open_ledger
@@ -151,10 +152,12 @@ def test_a_folder_settles_a_killed_run_by_looking(tmp_path: Path, reached: str, 
 
 
 def test_a_destination_gets_only_its_sizes(tmp_path: Path) -> None:
-    post = passed(slides=1, sizes=("40x50", "40x50@2x", "60x30@2x"))
-    assert [card.viewport for card in post.at(["40x50", "60x30"]).cards] == ["40x50", "60x30@2x"]
-    assert not post.at(["60x30"]).documents
-    assert not post.at(["9x9"]).cards
+    cards = [Card("a", "a", Size.parse(size)) for size in ("40x50", "40x50@2x", "60x30@2x")]
+    config = Config(destinations={"some": {"sizes": ["40x50", "60x30"]}, "none": {"sizes": ["9x9"]}, "all": {}})
+    taken = [sizes_taken(config, name, cards) for name in config.destinations]
+    assert taken == [{"40x50", "60x30@2x"}, set(), {"40x50", "40x50@2x", "60x30@2x"}]
+    post = passed(slides=1, sizes=("40x50", "60x30@2x")).at({"60x30@2x"})
+    assert ([card.viewport for card in post.cards], post.documents) == (["60x30@2x"], [])
 
 
 def test_a_command_reads_private_copies_that_are_then_removed(tmp_path: Path) -> None:

@@ -43,7 +43,7 @@ def test_a_branded_month_of_mixed_carousels_takes_only_the_config_and_a_sheet(ca
     write(
         "cardgate.toml",
         '[brand]\nname = "Pão"\nlogo = "art/logo.svg"\nlogo_dark = "art/white.svg"\nfont = "Liberation Sans"\n'
-        'heading_font = "art/head.ttf"\n[columns]\nData = "date"\n"Título" = "title"\nItens = "items"\n',
+        'heading_font = "art/head.ttf"\n[brand.colors]\nprimary = "#e8590c"\n[columns]\nData = "date"\n"Título" = "title"\nItens = "items"\n',
     )
     rows = "w{0};cover;2027-03-0{0};Pão {0};assets/ridge.jpg;;;;\n;carousel;;Um;;a;;;\n;;;Dois;;b;;;white\n;offer;;Três;assets/ridge.jpg;;€2;;\n;closing;;Fim;;;;Venha;\n"
     write(

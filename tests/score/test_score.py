@@ -295,18 +295,17 @@ def test_config_is_applied_and_recorded(cardgate, write, small):
     assert "s3cr3t" not in run.stdout
 
 
+def post_of(out, card):
+    return next(post for post in read_manifest(out).posts if post.id == card.partition("/")[0])
+
+
 def test_the_preview_gets_the_same_score_for_one_card(out, scored):
     project = Project.find(out.parent)
     for name in ("deck/3@1080x1920", "broken"):
-        card = for_preview(
-            project,
-            out,
-            post := next(each for each in read_manifest(out).posts if name.startswith(f"{each.id}/")),
-            name,
-        )
+        card = for_preview(project, out, post_of(out, name), name)
         assert (card.composite, card.opinion) == (scored.cards[name]["composite"], None)
     with pytest.raises(UnverifiedError, match="no card"):
-        for_preview(project, out, post, "absent/1@1x1")
+        for_preview(project, out, post_of(out, "broken"), "absent/1@1x1")
 
 
 @pytest.mark.parametrize(
@@ -328,7 +327,7 @@ def test_a_second_opinion_changes_nothing(write, tmp_path, small, script, words,
     timeout = 0.2 if error == "was stopped" else 60
     write("cardgate.toml", f"[score]\nopinion_timeout = {timeout}\nopinion_command = {json.dumps(command)}")
     project = Project.find(tmp_path)
-    card = for_preview(project, small, CARD)
+    card = for_preview(project, small, post_of(small, CARD), CARD)
     assert card.opinion.words == words and error in card.opinion.error
-    after = for_preview(project, small, CARD, ask_opinion=False)
+    after = for_preview(project, small, post_of(small, CARD), CARD, ask_opinion=False)
     assert (card.composite, card.gate, after.composite, after.gate, after.opinion) == (100, "pass", 100, "pass", None)

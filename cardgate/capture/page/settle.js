@@ -127,8 +127,16 @@ async function settle({ scripted, stepped }) {
   return scripted && runScripts(roots);
 }
 
+// Exact only where it is over the limit.
+function charactersIn(card, most) {
+  const nodes = card ? allRoots(card).flatMap(textNodesIn) : [];
+  const count = (some) => some.reduce((sum, node) => sum + node.data.trim().replace(/\s+/g, " ").length, 0);
+  const all = nodes.reduce((sum, node) => sum + node.length, 0);
+  return all <= most ? all : count(nodes.filter((node) => node.parentElement?.checkVisibility()));
+}
+
 // The last step before the picture: nothing changes after it.
-function freeze({ selector, match, shrinking }) {
+function freeze({ selector, match, shrinking, mostCharacters }) {
   activity.frozen = true;
   changes.disconnect();
   if (clock.timers.size || activity.pending.size) notes.settled = false;
@@ -143,5 +151,5 @@ function freeze({ selector, match, shrinking }) {
   if (selector) notes.card?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   scrollTo({ left: 0, top: 0, behavior: "instant" });
   const rect = selector && notes.card?.checkVisibility() ? notes.card.getBoundingClientRect() : null;
-  return { matches: matches.length, rect: rect && [rect.left, rect.top, rect.width, rect.height] };
+  return { characters: charactersIn(notes.card, mostCharacters), matches: matches.length, rect: rect && [rect.left, rect.top, rect.width, rect.height] };
 }
