@@ -29,8 +29,9 @@ lint: setup tools/node_modules
 	$(BIN)/lint-imports --no-cache
 	tools/node_modules/.bin/eslint --config tools/eslint.config.mjs cardgate
 
+# PAGES names more folders of ready pages to time.
 bench: setup
-	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/speed.py benchmarks/labelled/cards $(PAGES)
 
 # After changing the dependencies in pyproject.toml.
 pins: setup

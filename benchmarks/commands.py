@@ -1,5 +1,7 @@
 """Times every command and the Python API on 1, 200 and 2,000 generated cards."""
 
+import asyncio
+import os
 import subprocess
 import sys
 import tempfile
@@ -7,6 +9,7 @@ import time
 from pathlib import Path
 
 import samples
+from mcp import Client, StdioServerParameters
 from speed import CARDGATE, seconds
 
 COUNTS = (1, 200, 2000)
@@ -23,13 +26,21 @@ def until_serving(project: Path) -> float:
     return elapsed
 
 
+async def first_verdict(project: Path, html: str) -> float:
+    start = time.perf_counter()
+    async with Client(StdioServerParameters(command=CARDGATE, args=["mcp"], cwd=project)) as client:
+        await client.call_tool("gate_html", {"html": html})
+        return time.perf_counter() - start
+
+
 def timings(project: Path) -> dict[str, float]:
     def command(*arguments: str) -> float:
         return seconds(CARDGATE, *arguments, cwd=project)
 
-    def python(call: str, fresh: str = "") -> float:
-        return seconds(sys.executable, "-c", FROM_PYTHON.format(call), cwd=project, fresh=fresh)
+    def python(call: str) -> float:
+        return seconds(sys.executable, "-c", FROM_PYTHON.format(call), cwd=project)
 
+    page = (project / "cards/0000.html").read_text()
     return {
         "`render`": command("render"),
         "`render`, nothing changed": command("render"),
@@ -40,7 +51,13 @@ def timings(project: Path) -> dict[str, float]:
         "`publish`, nothing due": command("publish"),
         "`ledger list`": command("ledger", "list"),
         "`api.check`": python("check()"),
-        "`api.render`": python("render(out='again')", fresh="again"),
+        "`api.render`, nothing changed": python("render()"),
+        "`api.render_html`, one page": python(f"render_html({page!r}, assets='cards')"),
+        "`render -`, one page": seconds(
+            CARDGATE, "render", "-", cwd=project, given=page.replace("assets/", "cards/assets/")
+        ),
+        "`approve`, one card": command("approve", "0000", "--confirm"),
+        "`mcp`, until its first verdict": asyncio.run(first_verdict(project, page.replace("assets/", "cards/assets/"))),
     }
 
 
@@ -48,6 +65,7 @@ def main() -> None:
     columns = []
     for count in COUNTS:
         with tempfile.TemporaryDirectory() as scratch:
+            os.environ["XDG_STATE_HOME"] = scratch  # for the ledger's spare copy
             samples.mixed(Path(scratch, "cards"), count)
             columns.append(timings(Path(scratch)))
     print("| Seconds | " + " | ".join(f"{count:,}" for count in COUNTS) + " |\n|---" + "|---" * len(COUNTS) + "|")

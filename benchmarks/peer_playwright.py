@@ -1,4 +1,4 @@
-"""The peer: Playwright with four reused pages, capturing only. Usage: BROWSER PAGES OUT"""
+"""The peer: Playwright with four reused pages, capturing only. Usage: BROWSER PAGES OUT [png|jpg]"""
 
 import asyncio
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 from playwright.async_api import async_playwright
 
 
-async def main(browser_path: str, pages: Path, out: Path) -> None:
+async def main(browser_path: str, pages: Path, out: Path, suffix: str = "png") -> None:
     files = sorted(pages.glob("*.html"))
     waiting = iter(files)
 
@@ -21,7 +21,7 @@ async def main(browser_path: str, pages: Path, out: Path) -> None:
                 await page.set_viewport_size(size)
             # After one navigation has set the base URL, replacing the content is Playwright's faster way.
             await (page.goto(file.as_uri()) if page.url == "about:blank" else page.set_content(html))
-            await page.screenshot(path=out / f"{file.stem}.png")
+            await page.screenshot(path=out / f"{file.stem}.{suffix}", quality=92 if suffix == "jpg" else None)
 
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=browser_path, args=["--disable-gpu"])
@@ -29,4 +29,4 @@ async def main(browser_path: str, pages: Path, out: Path) -> None:
         await browser.close()
 
 
-asyncio.run(main(sys.argv[1], Path(sys.argv[2]).resolve(), Path(sys.argv[3])))
+asyncio.run(main(sys.argv[1], Path(sys.argv[2]).resolve(), Path(sys.argv[3]), *sys.argv[4:]))

@@ -1,4 +1,4 @@
-// The second peer: Puppeteer with four reused pages and optimizeForSpeed, capturing only. Usage: BROWSER PAGES OUT
+// The second peer: Puppeteer with four reused pages and optimizeForSpeed, capturing JPEGs only. Usage: BROWSER PAGES OUT
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -17,7 +17,7 @@ async function work() {
   for (let name; (name = files.shift()); ) {
     const file = resolve(pages, name);
     await (page.url() === "about:blank" ? page.goto(pathToFileURL(file).href) : page.setContent(readFileSync(file, "utf8")));
-    await page.screenshot({ path: join(out, `${name}.png`), optimizeForSpeed: true });
+    await page.screenshot({ path: join(out, `${name}.jpg`), quality: 92, optimizeForSpeed: true });
   }
 }
 

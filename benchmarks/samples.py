@@ -2,6 +2,7 @@
 
 import csv
 import random
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ WORDS = (  # noqa: SIM905
 ).split()
 SIZES = ((1080, 1350), (1080, 1080), (1200, 630), (1080, 1350), (1080, 1920), (1280, 720))
 PHOTOS = 8
+PHONE_PHOTOS = 20
 
 PAGE = """<!doctype html><meta charset="utf-8"><meta name="card-size" content="{width}x{height}"><style>
 *{{box-sizing:border-box;margin:0}}
@@ -25,13 +27,12 @@ footer{{margin-top:auto;display:flex;justify-content:space-between;font-size:26p
 <footer><span>555-0100</span><span>@example</span><span>example.com</span></footer>"""
 
 
-def photo(seed: int) -> Image.Image:
+def photo(seed: int, size: tuple[int, int] = (1080, 1350)) -> Image.Image:
     """Detail at every scale, and grain, so that it costs what a photograph costs to encode."""
     noise = np.random.default_rng(seed)
     layers = [
-        np.asarray(Image.fromarray(noise.integers(0, 256, (n * 5, n * 4, 3), np.uint8)).resize((1080, 1350), 3))
-        * weight
-        for n, weight in ((1, 0.3), (4, 0.1), (20, 0.04), (130, 0.025))
+        np.asarray(Image.fromarray(noise.integers(0, 256, (n * 5, n * 4, 3), np.uint8)).resize(size, 3)) * weight
+        for n, weight in ((1, 0.3), (4, 0.1), (20, 0.04), (size[0] // 8, 0.025 if size[0] < 2000 else 0.07))
     ]
     return Image.fromarray(np.sum(layers, axis=0).astype(np.uint8))
 
@@ -66,28 +67,58 @@ def mixed(folder: Path, count: int) -> None:
         (folder / f"{number:04}.html").write_text(html)
 
 
+def web_font(path: Path) -> None:
+    from fontTools.ttLib import TTFont
+
+    font = TTFont(subprocess.check_output(["fc-match", "-f", "%{file}", "Noto Serif:bold"], text=True))
+    font.flavor = "woff"
+    font.save(path)
+
+
 def templated(project: Path, count: int) -> None:
-    """One template and one sheet, half on gradients and half on photos. `pages/` has the same cards for the peers."""
-    for folder in ("cards", "pages"):
-        write_photos(project / folder)
-    fields = {"badge": "{{ badge }}", "title": "{{ title }}", "body": "<p>{{ text }}</p>"}
-    either = (
-        "{% if photo %}url(assets/{{ photo }}.jpg) 0/cover{% else %}"
-        "linear-gradient(140deg,hsl({{ hue }} 60% 16%),hsl({{ hue }} 70% 34%)){% endif %}"
-    )
-    (project / "templates").mkdir()
+    """One template with a web font, and a sheet that names phone photos. `pages/` has the same cards for the peers."""
+    for folder in ("cards/assets", "pages", "templates"):
+        (project / folder).mkdir(parents=True)
+    (project / "pages/assets").symlink_to(project / "cards/assets")
+    for seed in range(min(count, PHONE_PHOTOS)):
+        photo(seed, (3024, 4032)).save(project / f"cards/assets/{seed}.jpg", quality=92)
+    web_font(project / "cards/assets/own.woff")
     (project / "cardgate.toml").touch()
-    size = {"width": 1080, "height": 1350, "color": "#fff"}
-    (project / "templates/daily.html").write_text(PAGE.format(**size, background=either, **fields))
+    page = PAGE.replace("<style>", "<style>@font-face{{font-family:Own;src:url(assets/own.woff)}}h1{{font-family:Own}}")
+    fixed = {"width": 1080, "height": 1350, "color": "#fff"}
+
+    def filled(badge: str, title: str, text: str, picture: object) -> str:
+        return page.format(
+            **fixed, background=f"url(assets/{picture}.jpg) 0/cover", badge=badge, title=title, body=f"<p>{text}</p>"
+        )
+
+    (project / "templates/daily.html").write_text(filled("{{ badge }}", "{{ title }}", "{{ text }}", "{{ photo }}"))
     pick = random.Random(2)
     with (project / "cards/days.csv").open("w", newline="") as file:
         sheet = csv.writer(file)
-        sheet.writerow(["post", "template", "badge", "title", "text", "photo", "hue"])
+        sheet.writerow(["post", "template", "size", "badge", "title", "text", "photo"])
         for number in range(count):
-            badge, title, text, hue = phrase(pick, 2), phrase(pick, 5), phrase(pick, 18), pick.randrange(360)
-            picture = str(number // 2 % PHOTOS) if number % 2 else ""
-            sheet.writerow([f"day-{number}", "daily", badge, title, text, picture, hue])
-            shade = f"linear-gradient(140deg,hsl({hue} 60% 16%),hsl({hue} 70% 34%))"
-            background = f"url(assets/{picture}.jpg) 0/cover" if picture else shade
-            html = PAGE.format(**size, background=background, badge=badge, title=title, body=f"<p>{text}</p>")
-            (project / f"pages/{number:04}.html").write_text(html)
+            words = phrase(pick, 2), phrase(pick, 5), phrase(pick, 18), number % PHONE_PHOTOS
+            sheet.writerow([f"day-{number}", "daily", "instagram", *words])
+            (project / f"pages/{number:04}.html").write_text(filled(*words))
+
+
+def plain(project: Path, count: int) -> None:
+    """Small flat cards of one template, for long runs."""
+    for folder in ("cards", "templates"):
+        (project / folder).mkdir(parents=True)
+    (project / "cardgate.toml").touch()
+    fields = {"badge": "{{ badge }}", "title": "{{ title }}", "body": ""}
+    (project / "templates/plain.html").write_text(
+        PAGE.format(width=800, height=640, color="#222", background="#faf5ea", **fields)
+    )
+    pick = random.Random(3)
+    rows = (f"p{number},plain,No. {number},{phrase(pick, 4)}\n" for number in range(count))
+    (project / "cards/all.csv").write_text("post,template,badge,title\n" + "".join(rows))
+
+
+def crowded(elements: int) -> str:
+    """A card with that many small labelled cells."""
+    style = "body{margin:40px;font:8px/10px Inter;display:grid;grid-template-columns:repeat(100,10px)}"
+    cells = "".join(f"<i>{number % 10}</i>" for number in range(elements))
+    return f'<!doctype html><meta name="card-size" content="1080x1080"><style>{style}</style>{cells}'

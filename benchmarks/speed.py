@@ -1,6 +1,7 @@
 """Times whole processes beside their peers, on cards that it generates, and prints the table in docs/benchmarks.md."""
 
 import argparse
+import os
 import shutil
 import statistics
 import subprocess
@@ -11,6 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+import one_at_a_time
 import samples
 from PIL import Image
 
@@ -22,11 +24,13 @@ CARDGATE = str(Path(sys.executable).with_name("cardgate"))
 ROUNDS = 3
 
 
-def seconds(*command: object, cwd: Path, fresh: str = "") -> float:
+def seconds(*command: object, cwd: Path, fresh: str = "", given: str = "") -> float:
     for folder in (fresh, ".cardgate/cache") if fresh else ():
         shutil.rmtree(cwd / folder, ignore_errors=True)
     start = time.perf_counter()
-    done = subprocess.run([str(part) for part in command], cwd=cwd, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [str(part) for part in command], cwd=cwd, input=given, capture_output=True, text=True, check=False
+    )
     if done.returncode not in ((0, 1) if command[0] == CARDGATE else (0,)):
         sys.exit(f"{command} exited {done.returncode}: {done.stdout[-500:]}{done.stderr[-500:]}")
     return time.perf_counter() - start
@@ -42,8 +46,10 @@ def ours(cwd: Path, cards: Path) -> Callable[[], float]:
     return lambda: seconds(CARDGATE, "render", cards, cwd=cwd, fresh="out")
 
 
-def playwright(cwd: Path, pages: Path) -> Callable[[], float]:
-    return lambda: seconds(sys.executable, HERE / "peer_playwright.py", BROWSER, pages, "peer", cwd=cwd, fresh="peer")
+def playwright(cwd: Path, pages: Path, suffix: str = "png") -> Callable[[], float]:
+    return lambda: seconds(
+        sys.executable, HERE / "peer_playwright.py", BROWSER, pages, "peer", suffix, cwd=cwd, fresh="peer"
+    )
 
 
 def puppeteer(cwd: Path, pages: Path) -> Callable[[], float]:
@@ -97,60 +103,76 @@ def watched(project: Path) -> tuple[float, float, float]:
     return time.perf_counter() - start, python, everything
 
 
-def row(work: str, own: float, peer: str, theirs: float, target: str, unit: str = "s") -> None:
-    print(f"| {work} | {own:.2f} {unit} | {peer} {theirs:.2f} {unit} | {theirs / own:.2f}x | {target} |", flush=True)
+def row(work: str, own: float, peer: str = "", theirs: float = 0, unit: str = "s") -> None:
+    beside = f"{peer} {theirs:.3g} {unit} | {theirs / own:.2f}x" if peer else "|"
+    print(f"| {work} | {own:.3g} {unit} | {beside} |", flush=True)
+
+
+def ready_pages(root: Path, folders: list[Path]) -> None:
+    samples.mixed(root / "mixed", 180)
+    for name, pages in [*((str(folder), folder.resolve()) for folder in folders), ("generated", root / "mixed")]:
+        count = len(list(pages.glob("*.html")))
+        first, peer = medians(ours(root, pages), playwright(root, pages))
+        row(f"{count} ready pages, {name}", first, "Playwright", peer)
+    again, check = medians(
+        *(lambda verb=verb: seconds(CARDGATE, *verb, cwd=root) for verb in (["render", pages], ["check"]))
+    )
+    row("the same, nothing changed", again)
+    loop = statistics.mean(map(ink_loop, sorted((root / "out/images").rglob("*.png"))[:: count // 12 + 1]))
+    row("`check out/` on those, a card", 1000 * check / count, "per-pixel loop", 1000 * loop, "ms")
+
+
+def phone_photos(project: Path) -> None:
+    samples.templated(project, 200)
+    first, *times = medians(
+        ours(project, project / "cards"),
+        playwright(project, project / "pages", "jpg"),
+        puppeteer(project, project / "pages"),
+    )
+    for name, peer in zip(("Playwright", "Puppeteer"), times, strict=True):
+        row("200 JPEGs of one template, with a web font and 12-megapixel photos", first, name, peer)
+
+
+def single_cards(root: Path) -> None:
+    samples.mixed(root / "one", 1)
+    own, peer = medians(ours(root, root / "one"), playwright(root, root / "one"))
+    row("one card from a cold start", own, "Playwright", peer)
+    samples.mixed(root / "many", 120)
+    own, peer = one_at_a_time.session_and_peer(BROWSER, root / "many")
+    row("one card after another in `api.Session`", 1000 * own, "Playwright's warm page", 1000 * peer, "ms")
+    row("a keystroke in the preview, to its verdict", one_at_a_time.keystroke(BROWSER, CARDGATE, root / "typing"))
+    for elements in (2500, 10_000):
+        (root / str(elements)).mkdir()
+        (root / str(elements) / "card.html").write_text(samples.crowded(elements))
+    large, small = medians(ours(root, root / "10000"), ours(root, root / "2500"))
+    row("a card of 2,500 elements", small)
+    row("a card of 10,000 elements", large)
+
+
+def long_runs(root: Path, counts: list[int]) -> None:
+    peaks = []
+    for count in counts:
+        samples.plain(project := root / str(count), count)
+        elapsed, python, everything = watched(project)
+        row(f"{count:,} small cards from a sheet", elapsed)
+        peaks.append(f"{count:,} cards: Python {python:.0f} MB, and {everything:.0f} MB with the browsers")
+        if count == 2000:
+            row("`publish` of those 2,000 to a folder", seconds(CARDGATE, "publish", cwd=project))
+    print("\nPeak memory at " + "; at ".join(peaks) + ".")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mixed", type=Path, help="a folder of ready pages to use as the mixed set")
-    given = parser.parse_args().mixed
+    parser.add_argument("folders", nargs="*", type=Path, help="more folders of ready pages to time")
+    parser.add_argument("--long", action="store_true", help="also watch the memory of a run of 10,000 cards")
+    options = parser.parse_args()
+    print("| Work | cardgate | Peer | Ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch)
-        mixed = given.resolve() if given else root / "mixed"
-        samples.mixed(root / "mixed", 180)
-        samples.mixed(root / "one", 1)
-        for count in (200, 2000):
-            samples.templated(root / str(count), count)
-        print("| Work | cardgate | Peer | Ratio | Target |\n|---|---|---|---|---|")
-
-        count = len(list(mixed.glob("*.html")))
-        first, peer = medians(ours(root, mixed), playwright(root, mixed))
-        row(f"{count} mixed cards", first, "Playwright", peer, "2x")
-        again, check = medians(
-            *(lambda verb=verb: seconds(CARDGATE, *verb, cwd=root) for verb in (["render", mixed], ["check"]))
-        )
-        row("the same, nothing changed", again, "first run", first, "10x")
-        loop = statistics.mean(map(ink_loop, sorted((root / "out/images").rglob("*.png"))[:: count // 12 + 1]))
-        row("`check out/` on those, per card", 1000 * check / count, "per-pixel loop", 1000 * loop, "50x", "ms")
-
-        project = root / "200"
-        peers = [playwright(project, project / "pages")] + [
-            puppeteer(project, project / "pages") for _ in [1] if shutil.which("npm")
-        ]
-        first, *times = medians(ours(project, project / "cards"), *peers)
-        for name, peer, target in zip(("Playwright", "Puppeteer"), times, ("3x", "1x"), strict=False):
-            row("200 cards of one template, gradients and photos", first, name, peer, target)
-        row(
-            "the same, nothing changed",
-            *medians(lambda: seconds(CARDGATE, "render", cwd=project)),
-            "first run",
-            first,
-            "10x",
-        )
-
-        own, peer = medians(ours(root, root / "one"), playwright(root, root / "one"))
-        row("one card from a cold start", own, "Playwright", peer, "1x")
-
-        small, large = watched(project), watched(root / "2000")
-        row("2,000 cards, per card", large[0] / 2, "200 cards", small[0] * 5, "0.9x", "ms")
-        print(f"\nPeak memory at 200 and 2,000 cards: Python {small[1]:.0f} and {large[1]:.0f} MB (target 300);")
-        print(f"with the browser, {small[2]:.0f} and {large[2]:.0f} MB PSS (target 1,200).")
-        imports = subprocess.run(
-            [sys.executable, "-X", "importtime", CARDGATE, "--help"], capture_output=True, text=True, check=True
-        )
-        heavy = {line.split("|")[-1].strip() for line in imports.stderr.splitlines()} & {"numpy", "PIL", "mycdp"}
-        print(f"`--help` imports {', '.join(heavy) or 'no NumPy, Pillow or protocol bindings'}.")
+        os.environ["XDG_STATE_HOME"] = scratch  # for the ledgers' spare copies
+        ready_pages(Path(scratch), options.folders)
+        phone_photos(Path(scratch, "photos"))
+        single_cards(Path(scratch, "single"))
+        long_runs(Path(scratch, "long"), [200, 2000, *([10_000] if options.long else [])])
 
 
 if __name__ == "__main__":

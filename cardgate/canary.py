@@ -36,12 +36,16 @@ _STYLE = "body{margin:20px;font:20px/26px sans-serif;white-space:nowrap}p{margin
 _CARD = Card("canary", "canary", _SIZE)
 
 
-def recipe() -> Recipe:
-    html = f"<!doctype html><style>{_STYLE}</style>{''.join(_FAULTS.values())}"
+def _faults(scripted: bool) -> dict[str, str]:
+    return {check: html for check, html in _FAULTS.items() if scripted or check != "script"}
+
+
+def recipe(*, scripted: bool) -> Recipe:
+    html = f"<!doctype html><style>{_STYLE}</style>{''.join(_faults(scripted).values())}"
     return Recipe.of(Page(_CARD, html, (), ()), Config(), describe=False)
 
 
-def blind_checks(evidence: Evidence) -> tuple[str, ...]:
+def blind_checks(evidence: Evidence, scripted: bool) -> tuple[str, ...]:
     results = gate.check_card(gate.measure(_CARD, evidence, Limits(), NO_STANDARDS), 0).result.results
     caught = {result.check for result in results if result.outcome == "fail"}
-    return tuple(check for check in _FAULTS if check not in caught)
+    return tuple(check for check in _faults(scripted) if check not in caught)

@@ -36,9 +36,9 @@ class Checked(Struct, frozen=True):
 class Checker:
     """Safe in any thread. With a cache it also draws comparisons; without one it trusts nothing that was stored."""
 
-    def __init__(self, project: Project, cache: Cache | None = None, *, trust_cache: bool = True) -> None:
+    def __init__(self, project: Project, cache: Cache | None = None) -> None:
         self.baselines = Baselines(project)
-        self._config, self._cache, self._trust_cache = project.config, cache, trust_cache
+        self._config, self._cache = project.config, cache
 
     def check(
         self,
@@ -60,7 +60,7 @@ class Checker:
             return _unmeasured(stored, capture, "its image is over the limit of 25 MB. Use JPEG, or a smaller size.")
         limits, standards = self._config.limits(card.template), self.baselines.standards_for(card)
         key = Cache.key(stored, limits, _described(standards), shown) if self._cache else ""
-        if self._cache and self._trust_cache and (kept := self._cache.get(key, Checked)):
+        if self._cache and (kept := self._cache.get(key, Checked)):
             return kept
         try:
             evidence = unpack(card, contents(capture))

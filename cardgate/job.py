@@ -21,7 +21,6 @@ class Job:
         *,
         size: str = "",
         selector: str = "",
-        trust_verdicts: bool = True,
         write_cache: bool = True,
     ) -> None:
         settings = project.config.cache
@@ -33,7 +32,7 @@ class Job:
         home = os.environ.get("XDG_CACHE_HOME") or (os.environ.get("HOME") and f"{os.environ['HOME']}/.cache")
         shared = home and settings.megabytes and os.access(Path(home).parent, os.W_OK)
         self.machine_cache = Cache(Path(f"{home}/cardgate"), 1, read_only=not write_cache) if shared else self.cache
-        self.checker = Checker(project, self.cache, trust_cache=trust_verdicts)
+        self.checker = Checker(project, self.cache)
 
     @functools.cached_property
     def machine(self) -> Machine:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from cardgate import decks, gate
@@ -20,7 +20,7 @@ from cardgate.job import Job
 from cardgate.model.cards import BadPost, Post, id_key
 from cardgate.model.errors import UnverifiedError, UsageError
 from cardgate.model.outlook import Outlook
-from cardgate.model.results import CardResult, Report
+from cardgate.model.results import CardResult, CheckResult, Report
 from cardgate.publish import destinations, schedule
 from cardgate.publish.outlook import read_outlooks
 from cardgate.report import stamp
@@ -41,10 +41,8 @@ class RunOptions(Struct, frozen=True):
     selector: str = ""
     shard: tuple[int, int] | None = None
 
-    def job(self, project: Project, *, trust_verdicts: bool = True, write_cache: bool = True) -> Job:
-        return Job(
-            project, size=self.size, selector=self.selector, trust_verdicts=trust_verdicts, write_cache=write_cache
-        )
+    def job(self, project: Project, *, write_cache: bool = True) -> Job:
+        return Job(project, size=self.size, selector=self.selector, write_cache=write_cache)
 
 
 def render(
@@ -88,6 +86,7 @@ class Batch:
         self._known = known
         self._order = {post.id: number for number, post in enumerate(known)}
         self._done: dict[str, tuple[StoredPost, list[CardResult]]] = {}
+        self._results: dict[bytes, CheckResult] = {}
 
     @property
     def done(self) -> int:
@@ -119,7 +118,14 @@ class Batch:
     def add(self, gated: GatedPost) -> None:
         post = replace(gated.stored, from_deck=gated.stored.id in self._order)
         self._export.add(post, gated.contents)
-        self._done[post.id] = post, gated.results
+        self._done[post.id] = (
+            post,
+            [replace(card, results=tuple(map(self._shared, card.results))) for card in gated.results],
+        )
+
+    def _shared(self, result: CheckResult) -> CheckResult:
+        """Most checks say the same of most cards, and a long run keeps them all until its end."""
+        return self._results.setdefault(msgpack.encode(result), result)
 
     def finish(self, shard: tuple[int, int] | None = None) -> Report:
         """Merges this run's posts into the folder's manifest, report and page. Returns the report on them alone."""

@@ -69,7 +69,7 @@ class Studio:
         deadline = job.project.config.deadline
         try:
             proposal = await self.pool.run(
-                job.machine, lambda browser: browser.try_layouts(recipe, job.assets, deadline, question)
+                job.machine, recipe, lambda browser: browser.try_layouts(recipe, job.assets, deadline, question)
             )
         except UnverifiedError:
             return Proposal()
@@ -82,9 +82,9 @@ class Studio:
         kept = job.cache.get(key, PackedEvidence)
         if kept and await job.assets.unchanged(recipe.page, kept.assets):
             return kept
-        trial = self._canary(job)
+        trial = self._canary(job, scripted=not self.pool.steps(job.machine, recipe))
         evidence = await self.pool.run(
-            job.machine, lambda browser: browser.capture(recipe, job.assets, job.project.config.deadline)
+            job.machine, recipe, lambda browser: browser.capture(recipe, job.assets, job.project.config.deadline)
         )
         if isinstance(blind := await asyncio.shield(trial), UnverifiedError):
             raise blind
@@ -92,21 +92,22 @@ class Studio:
         job.cache.put(key, packed)
         return packed
 
-    def _canary(self, job: Job) -> asyncio.Task[tuple[str, ...] | UnverifiedError]:
-        """The checks that are blind on this machine. Found once, beside the first capture, and then kept."""
-        key = Cache.key(job.machine.state, "canary")
+    def _canary(self, job: Job, *, scripted: bool) -> asyncio.Task[tuple[str, ...] | UnverifiedError]:
+        """The checks that are blind in this kind of browser. Found once, beside the first capture, and then kept."""
+        key = Cache.key(job.machine.state, "canary", scripted)
 
         async def trial() -> tuple[str, ...] | UnverifiedError:
             if (blind := job.machine_cache.get(key, tuple[str, ...])) is not None:
                 return blind
             try:
+                recipe = canary.recipe(scripted=scripted)
                 evidence = await self.pool.run(
-                    job.machine, lambda browser: browser.capture(canary.recipe(), job.assets, _CANARY_SECONDS)
+                    job.machine, recipe, lambda browser: browser.capture(recipe, job.assets, _CANARY_SECONDS)
                 )
             except UnverifiedError as error:
                 del self._canaries[key]
                 return error
-            job.machine_cache.put(key, blind := await self.in_thread(canary.blind_checks, evidence))
+            job.machine_cache.put(key, blind := await self.in_thread(canary.blind_checks, evidence, scripted))
             return blind
 
         if key not in self._canaries:

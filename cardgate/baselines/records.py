@@ -39,7 +39,7 @@ def footer_prefix(card: Card) -> str:
 def listing(root: Path, folder: str) -> list[str]:
     """The paths in a folder, relative to the project. No folder is an empty one."""
     try:
-        return sorted(f"{folder}/{path.name}" for path in files.inside(root, folder).iterdir())
+        return sorted(f"{folder}/{path.name}" for path in Path(files.inside(root, folder)).iterdir())
     except FileNotFoundError:
         return []
     except OSError as error:
@@ -68,7 +68,7 @@ def image_places(sidecar: str, image: StoredFile) -> tuple[str, str]:
 @contextmanager
 def locked(root: Path, name: str, *, writing: bool) -> Iterator[None]:
     """Holds the folder that `name` is in."""
-    path = files.inside(root, name).parent
+    path = Path(files.inside(root, name)).parent
     try:
         if writing:
             path.mkdir(parents=True, exist_ok=True)
@@ -98,6 +98,6 @@ def write_pair(root: Path, name: str, sidecar: Sidecar, image: bytes) -> None:
 
 
 def _refuse_special(root: Path, name: str) -> None:
-    path = files.inside(root, name)
+    path = Path(files.inside(root, name))
     if path.exists() and not path.is_file():
         raise UnverifiedError(f"{path} is not a regular file. Remove it.")

@@ -3,6 +3,7 @@
 import asyncio
 import platform
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from typing import TypeAlias, TypeVar
 
 from mycdp import browser
@@ -31,7 +32,8 @@ class Browser:
     """If its process dies, it starts another."""
 
     def __init__(self, machine: Machine, process: BrowserProcess) -> None:
-        self._machine, self._binary = machine, process.binary
+        self._machine, self._binary, self._stepped = machine, process.binary, process.stepped
+        self._turn: AbstractAsyncContextManager[object] = asyncio.Lock() if process.stepped else nullcontext()
         self.busy = 0
         self._launching = asyncio.Lock()
         self._idle: list[Tab] = []
@@ -44,9 +46,14 @@ class Browser:
         return machine is self._machine or (machine.state == self._machine.state and not self._launch_failure)
 
     async def warm_up(self) -> None:
-        connection, _ = await self._connected()
-        if not self._idle and not self.busy:
-            self._idle.append(await Tab.open(connection))
+        async with self._turn:
+            connection, _ = await self._connected()
+            if not self._idle and not self.busy:
+                with suppress(Gone, ProtocolError):
+                    self._idle.append(await Tab.open(connection, stepped=self._stepped))
+
+    def is_ready_for(self, recipe: Recipe) -> bool:
+        return any(tab.can_rewrite(recipe) for tab in self._idle)
 
     async def capture(self, recipe: Recipe, assets: Assets, deadline: float) -> Evidence:
         async def work(tab: Tab, environment: Environment) -> tuple[Evidence, bool]:
@@ -64,7 +71,8 @@ class Browser:
     async def _in_a_tab(self, work: _Work[T], deadline: float) -> T:
         self.busy += 1
         try:
-            return await self._with_retries(work, deadline)
+            async with self._turn:
+                return await self._with_retries(work, deadline)
         finally:
             self.busy -= 1
 
@@ -75,12 +83,12 @@ class Browser:
             try:
                 return await self._try(connection, environment, work, deadline, first_try)
             except TimeoutError:
-                if await self._responds(connection):
+                if self._stepped or await self._responds(connection):
                     break
                 self.close()
             except Gone as error:
                 # Its tab or the browser may have been killed from outside, through no fault of this card.
-                if attempt == _TRIES or not (connection.closed or first_try):
+                if attempt == _TRIES or not (connection.closed or self._stepped or first_try):
                     raise UnverifiedError(f"{error}. Look for a script that uses too much memory.") from None
             except ProtocolError as error:
                 raise UnverifiedError(f"the browser could not capture it: {str(error).rstrip('.')}.") from None
@@ -101,12 +109,13 @@ class Browser:
     ) -> T:
         self._idle = [tab for tab in self._idle if tab.alive]
         async with asyncio.timeout(_LAUNCH_SECONDS):
-            tab = self._idle.pop() if self._idle and first_try else await Tab.open(connection)
+            tab = self._idle.pop() if self._idle and first_try else await Tab.open(connection, stepped=self._stepped)
         try:
             async with asyncio.timeout(deadline):
                 outcome, at_rest = await work(tab, environment)
         except BaseException:
-            tab.close()
+            # A frame that is never finished would hold up every later one.
+            (self if self._stepped else tab).close()
             raise
         # What a script left running could hang or crash the next card.
         if not at_rest:
@@ -129,7 +138,7 @@ class Browser:
             return self._running
 
     async def _launch(self) -> tuple[Connection, Environment]:
-        self._process = self._process or BrowserProcess(self._binary, self._machine.timezone)
+        self._process = self._process or BrowserProcess(self._binary, self._machine.timezone, stepped=self._stepped)
         connection = await Connection.over(self._process.channel)
         try:
             async with asyncio.timeout(_LAUNCH_SECONDS):

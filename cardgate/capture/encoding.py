@@ -1,9 +1,11 @@
 """Turns a capture into the file that is delivered. The gate then measures that file."""
 
+import functools
 import io
 
 from PIL import Image, ImageCms
 
+from cardgate.measure.pixels import decode
 from cardgate.model.cards import Target
 from cardgate.store.files import MAX_FILE_BYTES
 
@@ -15,13 +17,18 @@ def needs_encoding(png: bytes, target: Target) -> bool:
 
 
 def encode(png: bytes, target: Target) -> bytes:
-    picture = Image.open(io.BytesIO(png)).convert("RGB")
-    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
-    profile[24:36] = b"\x07\xd0\0\1\0\1" + bytes(6)  # its header is dated, and equal cards should be equal files
+    picture = Image.fromarray(decode(png, "its image"))
     for quality in _QUALITIES:
         file = io.BytesIO()
         # Full colour resolution keeps coloured text sharp.
-        picture.save(file, target.format, quality=quality, subsampling=0, method=2, icc_profile=bytes(profile))
+        picture.save(file, target.format, quality=quality, subsampling=0, method=2, icc_profile=_srgb_profile())
         if target.format == "png" or file.tell() <= (target.max_bytes or MAX_FILE_BYTES):
             break
     return file.getvalue()
+
+
+@functools.cache
+def _srgb_profile() -> bytes:
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    profile[24:36] = b"\x07\xd0\0\1\0\1" + bytes(6)  # its header is dated, and equal cards should be equal files
+    return bytes(profile)

@@ -52,6 +52,7 @@ _SWITCHES = (
     "--disable-features=RenderDocument,BackForwardCache,PaintHolding,Translate,SpareRendererForSitePerProcess",
     "--js-flags=--max-old-space-size=512",
 )
+_STEPPED_SWITCHES = ("--enable-begin-frame-control", "--run-all-compositor-stages-before-draw")
 _PROFILE_PREFIX = "cardgate-profile-"
 _SMALL_SHARED_MEMORY = 512_000_000  # a container's 64 MB freezes captures
 _MOST_KILOBYTES = 3_000_000  # for each of the browser's processes
@@ -61,8 +62,9 @@ _CLAIM_SECONDS = 5  # between making a profile and locking it
 class BrowserProcess:
     """The browser ends by itself when `channel` closes, so even a killed cardgate leaves none behind."""
 
-    def __init__(self, binary: Path, timezone: str) -> None:
-        self.binary, self._timezone = binary, timezone
+    def __init__(self, binary: Path, timezone: str, *, stepped: bool = False) -> None:
+        """A `stepped` one draws a frame only when it is asked to."""
+        self.binary, self._timezone, self.stepped = binary, timezone, stepped
         try:
             self._start()
         except OSError as error:
@@ -86,6 +88,8 @@ class BrowserProcess:
 
     def _spawn(self, pipe: int) -> int:
         arguments = [str(self.binary), *_SWITCHES, *PIXEL_SWITCHES, f"--user-data-dir={self._profile}"]
+        if self.stepped:
+            arguments += _STEPPED_SWITCHES
         if os.geteuid() == 0:
             arguments.append("--no-sandbox")
         if Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").total < _SMALL_SHARED_MEMORY:

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import msgspec
 import pybase64
-from mycdp import emulation, fetch, inspector, network, page, runtime, target
+from mycdp import emulation, fetch, headless_experimental, inspector, network, page, runtime, target
 
 from cardgate.capture.assets import DOMAIN, Asset, Assets, address, describe, short_url, without_optional_fonts
 from cardgate.capture.connection import Command, Connection, Gone, Json, ProtocolError
@@ -30,6 +30,7 @@ _SCRIPTS = (
     "clock",
     "fields",
     "tree",
+    "grid",
     "fit",
     "crop",
     "settle",
@@ -51,6 +52,8 @@ _SCRIPTS = (
 _KINDS = {"Image": "image", "Font": "font", "Stylesheet": "stylesheet", "Script": "script", "Document": "page"}
 _KINDS |= {"XHR": "data", "Fetch": "data", "Media": "video"}
 _AWAITED_KINDS = ("Image", "Font", "Stylesheet", "Script")
+_MOST_FRAMES = 20
+_MOST_RECHECKED = 40  # files; for more, emptying the cache is quicker
 _origins = itertools.count()
 
 
@@ -61,7 +64,8 @@ def _page_script() -> str:
 
 
 class Tab:
-    def __init__(self, connection: Connection, target_id: target.TargetID, session: str) -> None:
+    def __init__(self, connection: Connection, target_id: target.TargetID, session: str, stepped: bool) -> None:
+        self._stepped = stepped
         self._connection, self._target, self._session = connection, target_id, session
         self._size: Size | None = None
         self._url = ""
@@ -71,7 +75,6 @@ class Tab:
         self._answers: set[asyncio.Task[None]] = set()
         self._in_flight: set[str] = set()
         self._quiet = asyncio.Event()
-        self._cache_scope: object = None
         self._cacheable: dict[str, LoadedAsset] = {}
         self.requests = 0
         self.assets: dict[str, LoadedAsset] = {}
@@ -79,9 +82,12 @@ class Tab:
         connection.listeners[session] = self._on_event
 
     @classmethod
-    async def open(cls, connection: Connection) -> "Tab":
-        target_id = await connection.send(target.create_target("about:blank", new_window=True))
-        tab = cls(connection, target_id, await connection.send(target.attach_to_target(target_id, flatten=True)))
+    async def open(cls, connection: Connection, *, stepped: bool) -> "Tab":
+        creation = target.create_target("about:blank", new_window=True, enable_begin_frame_control=stepped or None)
+        target_id = await connection.send(creation)
+        tab = cls(
+            connection, target_id, await connection.send(target.attach_to_target(target_id, flatten=True)), stepped
+        )
         await tab.send(page.enable())  # sent unawaited, it can lose the first load event
         tab.post(inspector.enable())
         tab.post(network.enable(max_total_buffer_size=1, max_resource_buffer_size=1))
@@ -121,21 +127,32 @@ class Tab:
 
     async def screenshot(self, region: tuple[float, float, int, int] | None = None) -> bytes:
         """The viewport, or a region that may lie beyond it."""
+        if self._stepped:
+            return await self._frame()
         clip = page.Viewport(*region, scale=1) if region else None
         command = page.capture_screenshot(clip=clip, capture_beyond_viewport=bool(clip), optimize_for_speed=True)
         return pybase64.b64decode(await self.send(command), validate=True)
+
+    async def _frame(self) -> bytes:
+        """The first frame after a navigation or a change of size may come with no picture."""
+        for _ in range(_MOST_FRAMES):
+            wanted = headless_experimental.ScreenshotParams("png", optimize_for_speed=True)
+            if picture := (await self.raw(headless_experimental.begin_frame(screenshot=wanted))).get("screenshotData"):
+                return pybase64.b64decode(picture, validate=True)
+        raise ProtocolError("it drew no frame")
+
+    def can_rewrite(self, recipe: Recipe) -> bool:
+        return self._reusable and not self.requests
 
     async def load(self, recipe: Recipe, assets: Assets, size: Size) -> None:
         if size != self._size:
             self._size = size
             self.post(emulation.set_device_metrics_override(size.width, size.height, size.scale, mobile=False))
         # The renderer may keep decoded fonts and photos, but only while a URL still means the same file.
-        if (scope := (assets, recipe.page.folders, recipe.page.roots)) != self._cache_scope:
-            self._cache_scope = scope
-            if self._cacheable:
-                self._cacheable, self._reusable = {}, False
-                self.post(network.set_cache_disabled(True))  # which empties it
-                self.post(network.set_cache_disabled(False))
+        if self._cacheable and not await self._cache_holds(recipe, assets):
+            self._cacheable, self._reusable = {}, False
+            self.post(network.set_cache_disabled(True))  # which empties it
+            self.post(network.set_cache_disabled(False))
         # Storage belongs to an origin, so a card with scripts gets one that no other card has had.
         url = f"http://{f'card{next(_origins)}.' if recipe.scripted else ''}{DOMAIN}{address(recipe.page)}"
         # Rewriting a document is cheaper than navigating, but it keeps globals, timers and loaded assets.
@@ -148,6 +165,13 @@ class Tab:
         await self._until_loaded(
             page.set_document_content(page.FrameId(self._target), recipe.html) if reuse else page.navigate(url)
         )
+
+    async def _cache_holds(self, recipe: Recipe, assets: Assets) -> bool:
+        assert self._job
+        before, page = self._job[0].page, recipe.page
+        if assets is self._job[1] and (before.folders, before.roots) == (page.folders, page.roots):
+            return True
+        return len(self._cacheable) <= _MOST_RECHECKED and await assets.unchanged(page, [*self._cacheable.values()])
 
     @asynccontextmanager
     async def standing_in_for(self, names: Iterable[str]) -> AsyncIterator[None]:

@@ -69,6 +69,9 @@ def _unfilled(subject: Subject) -> Reading | None:
         or distance(image[start, middle], bare) < _VISIBLE
     ):
         return None
+    last_column, last_row = image[::_STRIDE, -_STRIDE * 2], image[-_STRIDE * 2, ::_STRIDE]
+    if all((distance(line, bare) >= _VISIBLE).any() for line in (last_column, last_row)):
+        return None
     painted = distance(image[::_STRIDE, ::_STRIDE], bare) >= _VISIBLE
     across, down = (int(np.flatnonzero(painted.any(axis)).max(initial=0)) + 1 for axis in (0, 1))
     inset = start // _STRIDE + 1

@@ -20,7 +20,7 @@ from cardgate.model.trials import Cut, Fault, Proposal, ProvenCut, Question, Shr
 SUGGESTED_SHRINK = 0.7
 
 _NEAR = 0.88  # of the longest that could pass is long enough
-_RETREATS = (1, 0.85, 0.65, 0.4)  # shares of what the layout proposed, tried until one passes
+_RETREATS = (1, 0.85, 0.4)  # shares of what the layout proposed, tried until one passes
 _SHORTEST = 3
 _SHRINK_STEPS = (0, 3, 8)  # percentage points under what the layout proposed
 _UNEXPLAINED = ("covered", "contrast")

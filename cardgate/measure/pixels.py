@@ -38,12 +38,13 @@ def _decode_any(data: bytes, name: str) -> Pixels:
     except Image.DecompressionBombError:
         _refuse_bomb(MAX_PIXELS, 2, name)
     _refuse_bomb(*file.size, name)
-    image = ImageOps.exif_transpose(file)
+    ImageOps.exif_transpose(file, in_place=True)
+    image: Image.Image = file
     if image.mode == "I;16":
         image = image.point(lambda level: level / 257)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return np.asarray(image.convert("RGB"))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
 def _refuse_bomb(width: int, height: int, name: str) -> None:

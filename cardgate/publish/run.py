@@ -48,9 +48,7 @@ def publish(
                 "is not. Choose another --out, or set `ledger` under [publish]."
             )
         with open_ledger(project, to, writing=not dry_run, log=log) as ledger:
-            report = _Publishing(options.job(project, trust_verdicts=False), paths, to, ledger, dry_run).run(
-                options, progress
-            )
+            report = _Publishing(options.job(project), paths, to, ledger, dry_run).run(options, progress)
     except Exception as error:
         if not dry_run:
             reason = str(error) if isinstance(error, CardgateError) else f"It crashed with {type(error).__name__}."

@@ -71,7 +71,7 @@ class Export:
             return Manifest()
 
     def write_report(self, report: Report) -> StoredFile:
-        return self.write(REPORT, report.to_json().encode() + b"\n")
+        return self.write(REPORT, msgspec.json.Encoder().encode_lines([report]))
 
     def write(self, name: str, data: bytes) -> StoredFile:
         if not files.holds(self.out, name, data):

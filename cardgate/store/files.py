@@ -7,7 +7,7 @@ import secrets
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from cardgate.model.errors import UnverifiedError
 from cardgate.model.results import StoredFile
@@ -24,22 +24,21 @@ def describe(name: str, data: bytes) -> StoredFile:
     return StoredFile(name, sha256(data), len(data))
 
 
-def inside(folder: Path, name: str) -> Path:
+def inside(folder: Path, name: str) -> str:
     """The path of `name` under `folder`, refused if it is absolute, climbs out, or passes through a link."""
-    relative = PurePosixPath(name)
-    if not relative.parts or relative.is_absolute() or ".." in relative.parts or "\0" in name:
+    parts = [part for part in name.split("/") if part not in ("", ".")]
+    if not parts or name.startswith("/") or ".." in parts or "\0" in name:
         raise UnverifiedError(f"{name} is not a path inside {folder}.")
-    path = folder
-    for part in relative.parts:
-        path = path / part
-        if path.is_symlink():
+    path = os.fspath(folder)  # as text, since a run does this for thousands of files
+    for part in parts:
+        if os.path.islink(path := f"{path}/{part}"):  # noqa: PTH114
             raise UnverifiedError(f"{path} is a link. Replace it with the real file or folder.")
     return path
 
 
 def write(folder: Path, name: str, data: bytes) -> None:
     """Put `data` at `name` by one rename, so a reader sees the old file or the new one."""
-    path = inside(folder, name)
+    path = Path(inside(folder, name))
     draft = path.with_name(f"{DRAFT_PREFIX}{secrets.token_hex(6)}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -78,8 +77,8 @@ def read_verified(folder: Path, file: StoredFile, limit: int = MAX_FILE_BYTES) -
 
 def holds(folder: Path, name: str, data: bytes) -> bool:
     try:
-        return read(folder, name, len(data)) == data
-    except UnverifiedError:
+        return os.lstat(f"{folder}/{name}").st_size == len(data) and read(folder, name, len(data)) == data
+    except (UnverifiedError, OSError, ValueError):
         return False
 
 

@@ -1,6 +1,7 @@
 """The capture is true, private to its card, and survives the browser's faults."""
 
 import http.server
+import io
 import os
 import signal
 import subprocess
@@ -13,6 +14,7 @@ import pytest
 from PIL import Image
 from sample_cards import TITLE, page, picture
 
+from cardgate import api
 from cardgate.capture.machine import find_browser
 
 
@@ -319,3 +321,22 @@ def test_a_late_card_is_tried_again_by_itself(cardgate, write, server):
         ),
     )
     assert (cardgate("render").code, len(asked)) == (0, 2)
+
+
+def test_a_warm_session_sees_each_edit_of_a_file_that_its_browser_holds(write, tmp_path):
+    with api.Session(tmp_path) as session:
+        for color in ("red", "blue", "red"):
+            write("back.png", picture(color, "PNG"))
+            [card] = session.render_html(page(TITLE, "body{background:url(back.png)}h1{color:#fff}")).cards
+            red, _, blue = Image.open(io.BytesIO(card.image_bytes)).getpixel((5, 5))
+            assert (red > blue) == (color == "red")
+
+
+def test_a_browser_that_cannot_draw_on_demand_gives_the_same_picture(cardgate, write):
+    write("cards/a.html", page(TITLE))
+    [usual] = cardgate("render", "--format", "json").cards.values()
+    dropping = 'for each; do shift; [ "$each" = --enable-begin-frame-control ] || set -- "$@" "$each"; done'
+    write("old-headless-shell", f'#!/bin/sh\n{dropping}\nexec "{find_browser("", Path.cwd())}" "$@"').chmod(0o755)
+    write("cardgate.toml", 'browser = "./old-headless-shell"\ndeadline = 5')
+    [card] = cardgate("render", "--format", "json").cards.values()
+    assert (card["verdict"], card["sha256"]) == ("pass", usual["sha256"])

@@ -86,15 +86,15 @@ function sharedArea(a, b) {
 
 // Lines whose boxes meet get different channels, so that each pixel of the stencil has one owner.
 function assignChannels(lines) {
-  const placed = [];
+  const placed = newGrid();
   for (const line of lines.toSorted((a, b) => b.em - a.em)) {
     const conflict = [0, 0, 0];
-    for (const other of placed) {
+    for (const other of placed.near(line.box)) {
       if (!sharedArea(line.box, other.box)) continue;
       const near = other.glyphs.filter((glyph) => sharedArea(glyph.box, line.box));
       for (const glyph of line.glyphs) for (const each of near) conflict[other.channel] += sharedArea(glyph.box, each.box);
     }
     line.channel = conflict.indexOf(Math.min(...conflict));
-    placed.push(line);
+    placed.add(line.box, line);
   }
 }

@@ -94,11 +94,14 @@ function backgroundScale(element, style, context, url) {
   return scaled(drawn, [naturalWidth, naturalHeight], size, style, context);
 }
 
-// A vector may have no width of its own, and an inline background never passes through cardgate, so these are decoded.
+// A vector may have no width of its own, and an inline background never passes through cardgate, so these are loaded again.
 async function brokenPictures(found) {
   const inline = new Set(found.pictures.filter((each) => each.background && each.url.startsWith("data:")).map((each) => each.url));
-  const images = [...found.doubtfulImages, ...[...inline].map((src) => Object.assign(new Image(), { src }))];
-  const failure = (image) => [{ kind: "image", url: image.currentSrc || image.src || nameOf(image), reason: "It has no picture in it. Check its source." }];
-  const tries = await Promise.all(images.map((image) => image.decode().then(() => [], () => failure(image))));
+  const sources = [...found.doubtfulImages.map((image) => [image.currentSrc || image.src, nameOf(image)]), ...[...inline].map((src) => [src])];
+  // Not decode(), which waits for a frame.
+  const tries = await Promise.all(sources.map(([src, name]) => new Promise((done) => {
+    const onerror = () => done([{ kind: "image", url: src || name, reason: "It has no picture in it. Check its source." }]);
+    Object.assign(new Image(), { onload: () => done([]), onerror, src });
+  })));
   return [...tries.flat(), ...found.brokenPictures];
 }

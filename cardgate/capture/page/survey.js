@@ -8,6 +8,7 @@ function inspect({ origin: [x, y], scale, allow, masks, describe }) {
   const view = { x: -x * scale, y: -y * scale, scale };
   const roots = allRoots();
   const found = walkCard(view, allow);
+  notes.opaque = opaqueElements(roots);
   const shapes = [];
   const indexes = (list) => list.flatMap((each) => {
     if (each.shape === undefined && (each.shape = each.measure())) {
@@ -64,7 +65,22 @@ function coverOf({ node, element, run }) {
   }
 }
 
+// By document. A hit test looks at the whole page, so it is made only where something opaque lies.
+function opaqueElements(roots) {
+  const grids = new Map();
+  for (const element of selectAll(roots, "*").filter(isOpaque)) {
+    const { left, top, right, bottom } = element.getBoundingClientRect();
+    if (!grids.has(element.ownerDocument)) grids.set(element.ownerDocument, newGrid());
+    grids.get(element.ownerDocument).add([left, top, right, bottom], { element, left, top, right, bottom });
+  }
+  return grids;
+}
+
 function coverAt(element, point) {
+  const [x, y] = point;
+  const mayCover = ({ element: other, left, top, right, bottom }) =>
+    x >= left - 1 && x <= right + 1 && y >= top - 1 && y <= bottom + 1 && !other.contains(element) && !element.contains(other);
+  if (![...(notes.opaque.get(element.ownerDocument)?.near([x, y, x, y]) ?? [])].some(mayCover)) return undefined;
   const top = element.getRootNode().elementFromPoint(...point);
   for (let cover = top; cover && !cover.contains(element) && !element.contains(cover); cover = cover.parentElement) {
     if (isOpaque(cover)) return cover;
@@ -138,7 +154,8 @@ async function survey({ generated, frame }) {
   }));
   const brief = (url) => (url.startsWith("data:") ? `${url.slice(0, 30)}…${url.length}` : url);
   for (const each of [...survey.pictures, ...failed]) each.url = brief(each.url);
-  const spare = selectAll(roots, "img").filter((image) => !found.elements.some((each) => each.element === image));
+  const shown = new Set(found.elements.map(({ element }) => element));
+  const spare = selectAll(roots, "img").filter((image) => !shown.has(image));
   return JSON.stringify(
     { survey: { ...survey, failed }, broken_fonts: fonts.broken, spare_images: spare.map((image) => image.currentSrc) },
     (key, value) => (typeof value === "string" ? value.toWellFormed() : value),
