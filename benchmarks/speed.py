@@ -16,10 +16,10 @@ import one_at_a_time
 import samples
 from PIL import Image
 
-from cardgate.capture.machine import find_browser
+from cardgate.capture.installed import find_browsers
 
 HERE = Path(__file__).parent.resolve()
-BROWSER = str(find_browser("", Path.cwd()))
+BROWSER = str(find_browsers("", Path.cwd())[0])
 CARDGATE = str(Path(sys.executable).with_name("cardgate"))
 ROUNDS = 3
 

@@ -81,7 +81,7 @@ def measure(project: Project, paths: Named, *, size: str = "", jobs: int | None 
                 notes.append(gated.results[0].findings[0].message)
                 continue
             for stored, result in zip(gated.stored.entries, gated.results, strict=True):
-                if stored.failure and not job.machine.browser:
+                if stored.failure and not job.machine.browsers:
                     raise UnverifiedError(stored.failure)
                 groups[stored.card.template, stored.card.size].append(_Slide(post, stored, result.verdict == "pass"))
         searches = {

@@ -8,7 +8,8 @@ from cardgate import gate
 from cardgate.audit import audit
 from cardgate.checker import Checker
 from cardgate.config import Project
-from cardgate.config.sizes import Sizes
+from cardgate.config.sizes import Sizes, split_sizes
+from cardgate.model.cards import Size
 from cardgate.model.errors import InputError, UnverifiedError, UsageError
 from cardgate.model.results import Report
 from cardgate.store import files
@@ -81,12 +82,15 @@ def _images_in(folder: Path) -> list[Path]:
 
 
 def _check_images(project: Project, paths: list[Path], size: str, jobs: int | None) -> Report:
-    from cardgate import images  # OpenCV is slow to load
+    from cardgate import images  # only bare images need it
 
     try:
-        expected = Sizes(project.config).one(size).pixels if size else None
+        [(wanted, (target, stated))] = (
+            Sizes(project.config).resolve(split_sizes(size)[:1], (), "", False, Size(1, 1)).items()
+        )
     except InputError as error:
         raise UsageError(f"--size: {error}") from None
     return gate.conclude(
-        images.check_images(paths, project.config.limits(), expected, jobs), notes=[images.PIXELS_ONLY]
+        images.check_images(paths, project.config.limits(), wanted.pixels if stated else None, target.max_bytes, jobs),
+        notes=[images.PIXELS_ONLY],
     )

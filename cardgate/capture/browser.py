@@ -2,6 +2,7 @@
 
 import asyncio
 import platform
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from typing import TypeAlias, TypeVar
@@ -11,6 +12,7 @@ from mycdp import browser
 from cardgate.capture.assets import Assets
 from cardgate.capture.card import capture_card, try_layouts
 from cardgate.capture.connection import Connection, Gone, ProtocolError
+from cardgate.capture.installed import OLDEST_VERSION, how_to_install
 from cardgate.capture.machine import Machine
 from cardgate.capture.process import LOCALE, PIXEL_SWITCHES, BrowserProcess
 from cardgate.capture.recipe import Recipe
@@ -29,10 +31,10 @@ _SPARE_TABS = 3
 
 
 class Browser:
-    """If its process dies, it starts another."""
+    """If its process dies, it starts another. If that will not start, it tries the machine's next browser."""
 
     def __init__(self, machine: Machine, process: BrowserProcess) -> None:
-        self._machine, self._binary, self._stepped = machine, process.binary, process.stepped
+        self._machine, self._stepped = machine, process.stepped
         self._turn: AbstractAsyncContextManager[object] = asyncio.Lock() if process.stepped else nullcontext()
         self.busy = 0
         self._launching = asyncio.Lock()
@@ -138,19 +140,28 @@ class Browser:
             return self._running
 
     async def _launch(self) -> tuple[Connection, Environment]:
-        self._process = self._process or BrowserProcess(self._binary, self._machine.timezone, stepped=self._stepped)
-        connection = await Connection.over(self._process.channel)
+        failures = []
+        for binary in self._machine.browsers[: 1 if self._stepped else None]:
+            self._process = self._process or BrowserProcess(binary, self._machine.timezone, stepped=self._stepped)
+            try:
+                return await self._greet(self._process)
+            except UnverifiedError as error:
+                failures.append(f"{binary} {error}.")
+                self.close()
+        self._launch_failure = " ".join([*failures, how_to_install()])
+        raise UnverifiedError(self._launch_failure)
+
+    async def _greet(self, process: BrowserProcess) -> tuple[Connection, Environment]:
+        connection = await Connection.over(process.channel)
         try:
             async with asyncio.timeout(_LAUNCH_SECONDS):
                 product = (await connection.send(browser.get_version()))[1]
         except (Gone, TimeoutError):
-            words = self._process.last_words()
-            cure = (
-                "Install chromium-sandbox, or allow user namespaces" if "sandbox" in words else "Repair or replace it"
-            )
-            self._launch_failure = f"{self._binary} did not start: {words.rstrip('.')}. {cure}."
             connection.close()
-            raise UnverifiedError(self._launch_failure) from None
+            raise UnverifiedError(f"did not start: {process.last_words().rstrip('.')}") from None
+        if (version := re.search(r"/(\d+)\.", product)) and int(version[1]) < OLDEST_VERSION:
+            connection.close()
+            raise UnverifiedError(f"is version {version[1]}, and cardgate needs {OLDEST_VERSION} or later")
         settings = sha256(" ".join(PIXEL_SWITCHES).encode())[:16]
         system, machine = platform.system().lower(), platform.machine()
         return connection, Environment(system, machine, product, self._machine.fonts, COLOR_SCHEME, LOCALE, settings)

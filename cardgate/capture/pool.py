@@ -36,7 +36,7 @@ class BrowserPool:
         self._alone = asyncio.Lock()
 
     def steps(self, machine: Machine, recipe: Recipe | None = None) -> bool:
-        is_shell = bool(machine.browser and "headless" in machine.browser.name)
+        is_shell = any("headless" in browser.name for browser in machine.browsers[:1])
         # Scripts wait for frames of their own, and a stepped picture is always the whole window, at 1x.
         ordinary = recipe and (recipe.scripted or recipe.page.selector or recipe.page.card.size.scale > 1)
         return self._can_step and is_shell and not ordinary
@@ -83,7 +83,7 @@ class _Lane:
         self.captures = 0
 
     def browser_for(self, machine: Machine, recipe: Recipe | None) -> "Browser":
-        if not machine.browser:
+        if not machine.browsers:
             raise UnverifiedError(machine.problem)
         # A browser keeps the fonts that it started with.
         for stale in [each for each in self.browsers if not each.suits(machine) and not each.busy]:
@@ -92,7 +92,7 @@ class _Lane:
         browsers = [each for each in self.browsers if each.suits(machine)]
         wanted = min(self._most, 1 + self.captures // (_CAPTURES_PER_LAUNCH * self._tabs_each))
         if len(browsers) < wanted and all(each.busy for each in browsers):
-            process = BrowserProcess(machine.browser, machine.timezone, stepped=self._stepped)
+            process = BrowserProcess(machine.browsers[0], machine.timezone, stepped=self._stepped)
             from cardgate.capture.browser import Browser  # the protocol's bindings load while the browser starts
 
             browsers.append(Browser(machine, process))

@@ -64,7 +64,7 @@ class BrowserProcess:
 
     def __init__(self, binary: Path, timezone: str, *, stepped: bool = False) -> None:
         """A `stepped` one draws a frame only when it is asked to."""
-        self.binary, self._timezone, self.stepped = binary, timezone, stepped
+        self._binary, self._timezone, self.stepped = binary, timezone, stepped
         try:
             self._start()
         except OSError as error:
@@ -87,14 +87,15 @@ class BrowserProcess:
             os.close(pipe)
 
     def _spawn(self, pipe: int) -> int:
-        arguments = [str(self.binary), *_SWITCHES, *PIXEL_SWITCHES, f"--user-data-dir={self._profile}"]
+        arguments = [str(self._binary), *_SWITCHES, *PIXEL_SWITCHES, f"--user-data-dir={self._profile}"]
         if self.stepped:
             arguments += _STEPPED_SWITCHES
         if os.geteuid() == 0:
             arguments.append("--no-sandbox")
         if Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").total < _SMALL_SHARED_MEMORY:
             arguments.append("--disable-dev-shm-usage")
-        environment = {"PATH": os.defpath, **os.environ, "TMPDIR": str(self._profile)}
+        # It runs in its profile, and TMPDIR is relative, since a socket is made there and its path must be short.
+        environment = {"PATH": os.defpath, **os.environ, "TMPDIR": "."}
         if self._timezone:
             environment["TZ"] = self._timezone
         if not os.access(environment.get("HOME", ""), os.W_OK):
@@ -106,8 +107,9 @@ class BrowserProcess:
             (os.POSIX_SPAWN_DUP2, pipe, 3),
             (os.POSIX_SPAWN_DUP2, pipe, 4),
         ]
-        if sys.platform == "linux":  # V8's own limit leaves out array buffers and canvases
-            arguments = ["/bin/sh", "-c", f'ulimit -d {_MOST_KILOBYTES} 2>/dev/null; exec "$0" "$@"', *arguments]
+        # V8's own limit leaves out array buffers and canvases.
+        limit = f"ulimit -d {_MOST_KILOBYTES} 2>/dev/null; " if sys.platform == "linux" else ""
+        arguments = ["/bin/sh", "-c", limit + 'cd "$0" && exec "$@"', str(self._profile), *arguments]
         return os.posix_spawn(arguments[0], arguments, environment, file_actions=actions, setpgroup=0)
 
     def last_words(self) -> str:

@@ -35,7 +35,8 @@ def explain(error: msgspec.ValidationError, name: str, table: dict[str, Any], ki
         hint = (
             f" {_MOVE_UP.format(unknown[1])}" if unknown[1] in _TOP_LEVEL else did_you_mean(unknown[1], keys, quote="`")
         )
-    return f"{problem}.{hint or ' See docs/configuration.md for the keys.'}"
+        hint = hint or " Remove it, or correct its spelling."
+    return f"{problem}.{hint or ' Correct it, or remove it to use the default.'}"
 
 
 def _with_names(problem: str, document: dict[str, Any], kind: type) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cardgate import gate
-from cardgate.images import blank, footer_match, margins, size, strip
+from cardgate.images import blank, boxes, footer_match, halo, margins, size, sliced, strip, weight
 from cardgate.images.subject import Bare, specimen
 from cardgate.measure.pixels import decode
 from cardgate.model.cards import Place
@@ -16,23 +16,24 @@ from cardgate.model.settings import Limits
 from cardgate.store import files
 from cardgate.workers import spread
 
-CHECKS = (size.CHECK, blank.CHECK, strip.CHECK, margins.CHECK)  # of an image alone
+CHECKS = tuple(each.CHECK for each in (size, weight, blank, strip, margins, sliced, halo, boxes))  # of an image alone
 PIXELS_ONLY = (
-    "Images with no evidence were checked by their pixels alone, which cannot show missing, covered or wrong text. "
+    "These images were checked by their pixels alone. That cannot show text that is missing, covered, overlapping, "
+    "cut short with dots, out of its box or out of order, nor a placeholder or a picture that did not load. "
     "Render their HTML with `cardgate render` for every check."
 )
 
 
 def check_images(
-    paths: Sequence[Path], limits: Limits, expected: tuple[int, int] | None, jobs: int | None
+    paths: Sequence[Path], limits: Limits, expected: tuple[int, int] | None, most_bytes: int | None, jobs: int | None
 ) -> list[CardResult]:
     results = {}
-    siblings: dict[tuple[Path, str], dict[Path, footer_match.Foot]] = defaultdict(dict)
-    checked = spread(functools.partial(_check_alone, limits, expected), paths, jobs)
+    siblings: dict[tuple[Path, str, tuple[int, ...]], dict[Path, footer_match.Foot]] = defaultdict(dict)
+    checked = spread(functools.partial(_check_alone, limits, expected, most_bytes), paths, jobs)
     for path, (result, foot) in zip(paths, checked, strict=True):
         results[path] = result
         if foot:
-            siblings[path.parent, result.viewport][path] = foot
+            siblings[path.parent, result.viewport, foot.tone][path] = foot
     for feet in siblings.values():
         if usual := footer_match.usual_footer(list(feet.values())):
             for path, foot in feet.items():
@@ -42,12 +43,12 @@ def check_images(
 
 
 def _check_alone(
-    limits: Limits, expected: tuple[int, int] | None, path: Path
+    limits: Limits, expected: tuple[int, int] | None, most_bytes: int | None, path: Path
 ) -> tuple[CardResult, footer_match.Foot | None]:
     name = str(path)
     try:
         data = files.read(path.parent, path.name)
-        bare = Bare.measured(decode(data, name), limits, expected)
+        bare = Bare(decode(data, name), limits, expected, len(data), most_bytes)
     except UnverifiedError as error:
         return gate.unreadable(name, str(error)), None
     file, viewport = files.describe(name, data), f"{bare.image.shape[1]}x{bare.image.shape[0]}"

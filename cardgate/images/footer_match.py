@@ -4,17 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from cardgate.checks.check import Check, Reading
 from cardgate.checks.margins import BAND_GAP
+from cardgate.images.masks import grown
 from cardgate.images.subject import Bare
 from cardgate.measure.geometry import find_bands
 from cardgate.measure.pixels import Mask, Pixels
 from cardgate.model.results import Finding
 
 _FOOT = 0.2  # of the height
+_TONE_STEP = 8  # levels
 _MOST_COMPARED = 15
 _SPECK = 5  # pixels; one changed digit is more
 
@@ -26,15 +27,16 @@ class Foot:
     top: int
     bits: Pixels
     rows: tuple[int, int] | None  # of its last band of lettering
-    tone: int
+    tone: tuple[int, ...]  # its background, coarsely; footers are compared only on the same one
 
     @classmethod
     def of(cls, bare: Bare) -> "Foot":
         top = int(len(bare.image) * (1 - _FOOT))
-        boxes = bare.marks.box[bare.marks.lettered & (bare.marks.box[:, 1] > top)]
+        boxes = bare.letters[bare.letters[:, 1] > top]
         last = [(band.box[1] - top, band.box[3] - top) for band in find_bands(boxes, bare.limits[BAND_GAP])][-1:]
-        tone = int(np.median(bare.image[top::4, ::4]))
-        return cls(top, np.packbits(bare.marks.ink[top:], axis=1), last[0] if last else None, tone)
+        strip = bare.image[top + last[0][0] : top + last[0][1]] if last else bare.image[top:]
+        tone = tuple((np.median(strip[::2, ::4], axis=(0, 1)) // _TONE_STEP).astype(int).tolist())
+        return cls(top, np.packbits(bare.marks[0].ink[top:], axis=1), last[0] if last else None, tone)
 
     def ink(self, rows: tuple[int, int]) -> Mask:
         return np.unpackbits(self.bits[rows[0] : rows[1]], axis=1).view(bool)
@@ -47,7 +49,6 @@ class Usual:
     rows: tuple[int, int]
     ink: Mask
     steady: Mask
-    tone: int
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Compared:
 
 
 def usual_footer(feet: Sequence[Foot]) -> Usual | None:
-    """`feet` are of one size, from one folder. It takes three for one to be the odd one out."""
+    """`feet` are of one size and tone, from one folder. It takes three for one to be the odd one out."""
     found = [foot.rows for foot in feet if foot.rows]
     if len(feet) < 3 or not found:
         return None
@@ -66,12 +67,11 @@ def usual_footer(feet: Sequence[Foot]) -> Usual | None:
     inks = [foot.ink(rows) for foot in sample]
     ink = 2 * np.sum(inks, axis=0) > len(inks)
     # A slide number differs in most images, near the same place.
-    reach = np.ones((1, 2 * (rows[1] - rows[0]) + 1), np.uint8)
-    changes = [cv2.dilate(_difference(each, ink).view(np.uint8).max(axis=0, keepdims=True), reach)[0] for each in inks]
+    changes = [grown(_difference(each, ink).max(axis=0)[None], 0, rows[1] - rows[0])[0] for each in inks]
     steady = 2 * np.sum(changes, axis=0) <= len(inks)
     if (ink & steady).sum() < 0.5 * np.median([each.sum() for each in inks]) or not ink.any():
         return None
-    return Usual(rows, ink, steady, int(np.median([foot.tone for foot in sample])))
+    return Usual(rows, ink, steady)
 
 
 def measure(compared: Compared) -> Reading | None:
@@ -79,7 +79,7 @@ def measure(compared: Compared) -> Reading | None:
     ink = foot.ink(usual.rows)
     changed = _difference(ink, usual.ink) & usual.steady
     count, whole = int(changed.sum()), int((usual.ink & usual.steady).sum())
-    missing = 10 * (ink & usual.steady).sum() < whole and abs(foot.tone - usual.tone) < 25
+    missing = 10 * (ink & usual.steady).sum() < whole
     if 2 * (ink & usual.ink & usual.steady).sum() < whole and not missing:
         return None  # another design altogether
     findings = []
@@ -95,8 +95,7 @@ def measure(compared: Compared) -> Reading | None:
 
 def _difference(a: Mask, b: Mask) -> Mask:
     """Ink of either that is more than a pixel from the other's, which forgives anti-aliasing and compression."""
-    near_a, near_b = (cv2.dilate(each.view(np.uint8), np.ones((3, 3), np.uint8)) > 0 for each in (a, b))
-    difference: Mask = (a & ~near_b) | (b & ~near_a)
+    difference: Mask = (a & ~grown(b, 1, 1)) | (b & ~grown(a, 1, 1))
     return difference
 
 

@@ -1,51 +1,60 @@
-"""Every band of lettering keeps clear of all four sides."""
+"""Every line of lettering keeps clear of all four sides."""
 
 import numpy as np
 
 from cardgate.checks.check import Check, Reading, Undecided
-from cardgate.checks.margins import BAND_GAP, MARGIN
-from cardgate.images.marks import on_photograph
+from cardgate.checks.margins import MARGIN
+from cardgate.images.marks import SAME_INK, Line, Marks, on_photograph
 from cardgate.images.subject import Bare
-from cardgate.measure.geometry import SIDES, clearances, find_bands, union
-from cardgate.model.results import Finding
+from cardgate.measure.geometry import SIDES, clearances, union
+from cardgate.measure.pixels import distance
+from cardgate.model.results import Box, Finding
 
-_SPECK = 6  # pixels
-_LETTER_SIZED = 0.12  # of the shorter side: a lone mark larger than this is a shape that bleeds
+_LARGEST_COPY = 0.13  # of the shorter side: taller letters may bleed on purpose
 
 
 def measure(bare: Bare) -> Reading | Undecided | None:
-    marks, limits = bare.marks, bare.limits
-    height, width = bare.image.shape[:2]
-    room = clearances(marks.box, width, height)
-    close = room.min(axis=1, initial=width) < limits[MARGIN]
-    photographed = np.zeros(len(close), bool)
-    for index in np.flatnonzero(close).tolist():
-        photographed[index] = on_photograph(bare.image, marks, index)
-    letters = np.flatnonzero(marks.lettered & ~photographed)
-    bands, findings = find_bands(marks.box[letters], limits[BAND_GAP]), []
-    for number, band in enumerate(bands, 1):
-        members = letters[band.members]
-        for index, side in enumerate(SIDES):
-            if len(near := members[room[members, index] < limits[MARGIN]]):
+    least, (height, width) = bare.limits[MARGIN], bare.image.shape[:2]
+    if not bare.lines:
+        return None
+    findings, doubt, rooms = {}, "", [max(width, height)]
+    certain = {id(line) for line, _ in bare.text}
+    for line, marks in bare.lines:
+        room = clearances(np.array([_with_cut_letter(line, marks)]), width, height)[0]
+        side = SIDES[room.argmin()]
+        # A ticker runs off both ends.
+        meant = line.size > _LARGEST_COPY * min(width, height) or (room[line.vertical :: 2] < line.size).all()
+        if id(line) in certain and not meant and not line.vertical:
+            rooms.append(int(room.min()))
+            if room.min() < least:
                 message = (
-                    f"Text in band {number} of {len(bands)} (y {band.box[1]}-{band.box[3]}) is "
-                    f"{room[near, index].min()} px "
-                    f"from the {side} edge; it must keep {limits[MARGIN]:g} px clear. Shorten it, or move it in."
+                    f"Text at y {line.box[1]}-{line.box[3]} is {room.min()} px from the {side} edge; "
+                    f"it must keep {least:g} px clear. Shorten it, or move it in."
                 )
-                findings.append(Finding("", "P2", message, box=union(marks.box[near])))
-    extent = (marks.box[:, 2:] - marks.box[:, :2]).max(axis=1, initial=0)
-    small = (extent > _SPECK) & (extent < _LETTER_SIZED * min(width, height))
-    doubtful = close & (marks.lettered | (small & ~marks.plain))
-    if doubtful.any() and not findings:
-        side = SIDES[room[doubtful][0].argmin()]
+                findings[side] = Finding("", "P2", message, box=line.box)
+        elif room.min() < least and (
+            id(line) in certain or (len(line.members) > 3 and not on_photograph(bare.image, line.box))
+        ):
+            doubt = side
+    if doubt and not findings:
         return Undecided(
-            f"ink at the {side} edge cannot be told from a photo or drawing. Render its HTML with `cardgate render`."
+            f"ink at the {doubt} edge may be cut text, or an ornament. Render its HTML with `cardgate render`."
         )
-    return Reading(int(room[letters].min()), "at least", limits[MARGIN], "px", findings) if len(letters) else None
+    return Reading(min(rooms), "at least", least, "px", list(findings.values()))
+
+
+def _with_cut_letter(line: Line, marks: Marks) -> Box:
+    """What the edge leaves of a letter may be too small to have joined its line."""
+    left, top, right, bottom = line.box
+    box = marks.box
+    level = (box[:, 1] >= top - 1) & (box[:, 3] <= bottom + 1)
+    beside = (box[:, 2] > left - 0.4 * line.size) & (box[:, 0] < right + 0.4 * line.size)
+    alike = (distance(marks.color, marks.color[line.members[:1]]) < SAME_INK) & (box[:, 2] - box[:, 0] < line.size)
+    return union(np.concatenate([box[line.members], box[level & beside & alike]]))
 
 
 def spoil(bare: Bare) -> Bare:
-    return bare.spoiled(bare.image[:, 110:])
+    return bare.spoiled(bare.image[:, 90:])
 
 
 CHECK = Check(

@@ -1,126 +1,132 @@
-"""Ink in an image that came with no evidence: which marks are letters, which are shapes, and which cannot be told."""
+"""Ink in an image that came with no evidence: its separate marks, and the lines of lettering that they form."""
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from cardgate.checks.margins import RULE_THICKNESS
+from cardgate.images.masks import groups, grown, median, patches, runs
+from cardgate.measure.geometry import bounds_by, union
 from cardgate.measure.pixels import Indexes, Mask, Numbers, Pixels, distance
-from cardgate.measure.visibility import INK_DISTANCE
-from cardgate.model.settings import Limits
+from cardgate.model.results import Box
 
 _COARSE = 4  # the background is estimated at this fraction of the size
-_WINDOWS = (0.035, 0.12)  # of the shorter side: one follows pills and badges, the other sees past headline stems
 _LARGEST_GLYPH = 0.45  # of the shorter side
 _SMALLEST_AREA = 8
 _BAR = 14  # times longer than thick
-_SOLID = 0.88  # of its box
-_SAME_INK = 60
-_MOST_MARKS = 4000
+SAME_INK = 60
+_MOST_MARKS = 1200
 _GRAIN, _GRAINY = 3, 0.3  # a photograph has steps of this many levels in this share of its pixels
+_LETTER_FILL = 0.17, 0.8  # of its box; an arc has less, and a chart's bar more
+
+
+@dataclass(frozen=True)
+class Line:
+    members: Indexes  # marks
+    box: Box
+    size: float  # the height of its taller marks; in vertical text, their width
+    vertical: bool
+    sure: bool  # it is long, and stands on a baseline or is as dense as script
 
 
 @dataclass(frozen=True)
 class Marks:
-    """One row for each patch of ink that is neither a rule nor a bar."""
+    """Arrays have one row for each patch of ink that is neither a rule nor a bar."""
 
     ink: Mask  # the image's size
     box: Indexes
-    lettered: Mask  # it stands in a row of varied marks of its own size and colour
-    plain: Mask  # a filled block, dot or corner
-    color: Numbers
+    fill: Numbers  # of its box
+    color: Pixels
+    lines: list[Line]
 
 
-def find_marks(image: Pixels, limits: Limits) -> Marks:
-    fine, broad = (_ink(image, window, int(limits[INK_DISTANCE])) for window in _WINDOWS)
-    parts = [_marks(image, ink, limits[RULE_THICKNESS]) for ink in (fine, broad)]
-    box, lettered, plain, color = (np.concatenate(column) for column in zip(*parts, strict=True))
-    return Marks(fine, box, lettered, plain, color)
+def ink_distances(image: Pixels, window: float) -> Pixels:
+    """From a median of its surroundings, which follows gradients, bars and panels but not strokes.
+
+    `window` is a share of the image's shorter side.
+    """
+    height, width = image.shape[:2]
+    background = median(
+        np.ascontiguousarray(image[::_COARSE, ::_COARSE]), max(3, int(window * min(height, width) / _COARSE))
+    )
+    # Within a few pixels of a panel's edge, either side is background.
+    low, high = (
+        bound.repeat(_COARSE, 1)[:, :width].repeat(_COARSE, 0)[:height]
+        for bound in (~grown(~background, 1, 1), grown(background, 1, 1))
+    )
+    return distance(image, np.minimum(np.maximum(image, low), high))
 
 
-def on_photograph(image: Pixels, marks: Marks, index: int) -> bool:
+def find_marks(image: Pixels, ink: Mask, rule: float) -> Marks:
+    shorter = min(ink.shape)
+    row, start, end = runs(_without_rules(ink, int(rule)))
+    owner = patches(row, start, end)
+    count = int(owner.max(initial=-1)) + 1
+    box = bounds_by(np.tile(owner, 2), np.concatenate([start, end - 1]), np.tile(row, 2), count)
+    area = np.bincount(owner, end - start, count)
+    middles = image[row, (start + end) // 2]
+    color = np.column_stack([np.bincount(owner, levels * (end - start), count) / area for levels in middles.T])
+    sides = box[:, 2:] - box[:, :2]
+    long_side, short_side = sides.max(axis=1, initial=0), sides.min(axis=1, initial=shorter)
+    kept = (area >= _SMALLEST_AREA) & (short_side < _LARGEST_GLYPH * shorter) & (long_side < _BAR * short_side + 20)
+    members = np.flatnonzero(kept & (short_side > rule))
+    members = members[np.argsort(-area[members], kind="stable")[:_MOST_MARKS]]
+    box, area, inks = box[members], area[members], color[members].astype(np.uint8)
+    fill = area / sides[members].prod(axis=1)
+    lines = _lines(box, area, fill, inks, np.arange(len(box)), vertical=False)
+    free = np.setdiff1d(np.arange(len(box)), np.concatenate([np.empty(0, int), *(line.members for line in lines)]))
+    return Marks(ink, box, fill, inks, lines + _lines(box, area, fill, inks, free, vertical=True))
+
+
+def on_photograph(image: Pixels, box: Box) -> bool:
     """Drawn backgrounds are flat or change slowly. Around a photograph's own details there is grain."""
-    left, top, right, bottom = marks.box[index].tolist()
+    left, top, right, bottom = box
     patch = image[max(0, top - 24) : bottom + 24, max(0, left - 24) : right + 24]
     steps = distance(patch[2:, 2:], patch[:-2, :-2])
-    calm = cv2.dilate((steps >= 25).astype(np.uint8), np.ones((9, 9), np.uint8)) == 0
-    return bool(calm.mean() < 0.1 or (steps[calm] >= _GRAIN).mean() > _GRAINY)
+    calm = ~grown(steps >= 25, 4, 4)
+    return bool(not calm.size or calm.mean() < 0.1 or (steps[calm] >= _GRAIN).mean() > _GRAINY)
 
 
-def _ink(image: Pixels, window: float, far: int) -> Mask:
-    """A median follows gradients, and the edges of bars and panels, but not strokes."""
-    height, width = image.shape[:2]
-    small = (
-        np.ascontiguousarray(image[_COARSE // 2 :: _COARSE, _COARSE // 2 :: _COARSE])
-        if min(height, width) > 8
-        else image
+def _without_rules(ink: Mask, rule: int) -> Mask:
+    """So that the letters which touch one stay separate."""
+    solid, length = ink.copy(), max(3, min(ink.shape) // 4)
+    for own, view in ((ink, solid), (ink.T, solid.T)):
+        for row in np.flatnonzero(own.sum(axis=1, dtype=np.int32) >= length).tolist():
+            _, starts, ends = runs(own[row : row + 1])
+            for start, end in zip(starts[ends - starts >= length], ends[ends - starts >= length], strict=True):
+                beside = own[[max(row - rule - 1, 0), min(row + rule + 1, len(own) - 1)], start:end]
+                view[row, start:end] = beside.any(axis=0)
+    return solid
+
+
+def _lines(box: Indexes, area: Indexes, fill: Numbers, color: Pixels, among: Indexes, *, vertical: bool) -> list[Line]:
+    """A line is a chain of marks of like size and colour."""
+    left, top, right, bottom = (box[among][:, [1, 0, 3, 2]] if vertical else box[among]).T.astype(np.int16)
+    size = bottom - top
+    one, other = np.nonzero(
+        (left[:, None] <= left)
+        & (left - right[:, None] < np.maximum(size, 8)[:, None])
+        & (top[:, None] < bottom)
+        & (top < bottom[:, None])
     )
-    background = cv2.medianBlur(small, min(255, max(3, int(window * min(height, width) / _COARSE) | 1)))
-    near = np.ones((3, 3), np.uint8)
-    low, high = (
-        cv2.resize(bound(background, near), (width, height), interpolation=cv2.INTER_NEAREST)
-        for bound in (cv2.erode, cv2.dilate)
-    )
-    outside = cv2.max(cv2.subtract(low, image), cv2.subtract(image, high))
-    ink: Mask = cv2.inRange(outside, (0, 0, 0), (far - 1,) * 3) == 0
-    return ink
-
-
-def _marks(image: Pixels, ink: Mask, rule: float) -> tuple[Indexes, Mask, Mask, Numbers]:
-    shorter = min(ink.shape)
-    solid = ink.astype(np.uint8)
-    # Rules are taken out first, so that letters which touch one stay separate.
-    length, thick = max(3, shorter // 4), int(2 * rule) + 1
-    for long, across in (((1, length), (thick, 1)), ((length, 1), (1, thick))):
-        lines = cv2.morphologyEx(solid, cv2.MORPH_OPEN, np.ones(long, np.uint8))
-        if lines.any():
-            solid[lines > cv2.morphologyEx(solid, cv2.MORPH_OPEN, np.ones(across, np.uint8))] = 0
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(solid, connectivity=8)
-    left, top, width, height, area = stats.T
-    long_side, short_side = np.maximum(width, height), np.minimum(width, height)
-    kept = (area >= _SMALLEST_AREA) & (short_side < _LARGEST_GLYPH * shorter) & (long_side < _BAR * short_side + 20)
-    kept &= (short_side > rule) & (np.arange(count) > 0)
-    members = np.flatnonzero(kept)[np.argsort(-area[kept], kind="stable")[:_MOST_MARKS]]
-
-    at = np.flatnonzero(solid.view(bool))
-    owner, colors = np.asarray(labels, np.intp).reshape(-1)[at], image.reshape(-1, 3)[at]
-    color = (
-        np.column_stack([np.bincount(owner, colors[:, channel], count) for channel in range(3)])
-        / np.maximum(area, 1)[:, None]
-    )
-    box = np.column_stack([left, top, left + width, top + height])[members]
-    fill = (area / np.maximum(width * height, 1))[members]
-    return box, _lettered(box, area[members], fill, color[members]), fill > _SOLID, color[members]
-
-
-def _lettered(box: Indexes, area: Indexes, fill: Numbers, color: Numbers) -> Mask:
-    lettered = np.zeros(len(box), bool)
-    for along, across in ((0, 1), (1, 0)):  # rows, then vertical text
-        size = box[:, across + 2] - box[:, across]
-        for index in np.flatnonzero(~lettered).tolist():
-            own = box[index]
-            level = np.minimum(box[:, across + 2], own[across + 2]) - np.maximum(box[:, across], own[across])
-            row = np.flatnonzero(
-                (level > 0.5 * np.minimum(size, size[index])) & (size < 2.5 * size[index]) & (size > 0.4 * size[index])
+    smaller, larger = np.minimum(size[one], size[other]), np.maximum(size[one], size[other])
+    level = np.minimum(bottom[one], bottom[other]) - np.maximum(top[one], top[other]) > 0.5 * smaller
+    linked = level & (larger < 2.5 * smaller) & (distance(color[among[one]], color[among[other]]) < SAME_INK)
+    number = groups(len(among), one[linked], other[linked])
+    lines = []
+    for chain in np.flatnonzero(np.bincount(number) > 2).tolist():
+        own = np.flatnonzero(number == chain)
+        members, tall = among[own], float(np.sort(size[own])[4 * len(own) // 5])
+        length, thickness = right[own].max() - left[own].min(), bottom[own].max() - top[own].min()
+        # A pattern repeats one mark. Letters vary.
+        alike = (np.abs(area[members] / np.median(area[members]) - 1) < 0.04).mean()
+        if alike < 0.7 and _LETTER_FILL[0] < np.median(fill[members]) < _LETTER_FILL[1]:
+            on_baseline = (np.abs(bottom[own] - np.median(bottom[own])) <= max(1, 0.06 * tall)).mean()
+            dense = area[members].sum() / (int(length) * int(thickness))
+            sure = (
+                len(own) > 3
+                and length > 2 * thickness
+                and tall >= 7
+                and (on_baseline > 0.55 or (len(own) > 5 and dense > 0.16))
             )
-            gap = np.maximum(box[row, along] - own[along + 2], own[along] - box[row, along + 2])
-            alike = np.abs(color[row] - color[index]).max(axis=1) < _SAME_INK
-            near = row[alike & (gap < 3 * max(size[index], 10))]
-            touching = (alike & (gap < 0.6 * max(size[index], 10))).sum() > 1
-            # A pattern repeats one mark, and a chart's bars are solid. Letters are neither.
-            if (
-                touching
-                and len(near) > 2
-                and area[near].std() > 0.08 * area[near].mean()
-                and np.median(fill[near]) < 0.8
-            ):
-                lettered[index] = True
-    letters, inks = box[lettered], color[lettered]
-    heights = letters[:, 3] - letters[:, 1]
-    for index in np.flatnonzero(~lettered).tolist():  # a hyphen or a stop belongs to the letter beside it
-        left, top, right, bottom = box[index]
-        beside = np.maximum(letters[:, 0] - right, left - letters[:, 2]) < 0.5 * heights
-        within = (top >= letters[:, 1] - 1) & (bottom <= letters[:, 3] + 1) & (right - left < 1.5 * heights)
-        lettered[index] = (beside & within & (np.abs(inks - color[index]).max(axis=1) < _SAME_INK)).any()
-    return lettered
+            lines.append(Line(members, union(box[members]), tall, vertical, bool(sure)))
+    return lines

@@ -3,9 +3,8 @@
 import numpy as np
 
 from cardgate.checks.check import Check, Reading
-from cardgate.images.marks import Marks
 from cardgate.images.subject import Bare
-from cardgate.measure.pixels import Pixels, distance
+from cardgate.measure.pixels import Indexes, Pixels, distance
 from cardgate.measure.visibility import HALO_DISTANCE
 from cardgate.model.results import Finding
 
@@ -14,7 +13,7 @@ _SAME = 3  # levels, to forgive lossy files
 _EXACT = 0.2
 
 
-def lost_rows(image: Pixels, marks: Marks, step: float) -> tuple[int, str]:
+def lost_rows(image: Pixels, letters: Indexes, step: float) -> tuple[int, str]:
     """How many rows, and "blank" or "stretched". 0 when the bottom looks whole."""
     height = len(image)
     rows = _repeats(image[::-1])
@@ -24,13 +23,14 @@ def lost_rows(image: Pixels, marks: Marks, step: float) -> tuple[int, str]:
     # Lossy files smear a few rows either side of the join.
     join = distance(image[max(0, start - 8)], last) >= step
     if (distance(last, last[:1]) <= _SAME).all():
-        ends = marks.box[marks.lettered, 3]
-        cut = (np.abs(ends - start) <= 1).sum() > 3 and _ends_flat(marks, start)
-        mirrored = abs(_repeats(image) - rows) <= 2  # a matching band at the top is a design
-        return (rows, "blank") if cut or (join.mean() > 0.97 and not mirrored) else (0, "")
+        cut = (np.abs(letters[:, 3] - start) <= 1).sum() > 3 and _ends_flat(letters, start)
+        # A bare page is white. A band of colour, or one that is matched at the top, is a design.
+        bare_page = last.min() >= 255 - _SAME and join.mean() > 0.97 and abs(_repeats(image) - rows) > 2
+        return (rows, "blank") if cut or bare_page else (0, "")
     smooth_join = (distance(image[start - 1], last) < step).mean() > 0.9
     # A slow gradient also has rows that are all but the same. A stretched picture changes, then stops dead.
-    changing = np.median(distance(image[max(0, start - rows // 2)], image[start - 1])) > 2 * _SAME
+    far, near = image[max(0, start - rows // 2)], image[[start - 1, start - 1 - rows // 8]]
+    changing = np.median(distance(near, far[None]), axis=1).min() > 2 * _SAME  # in more than one ruled line
     varied_above = changing and distance(image[start + rows // 4], last).mean() < _EXACT
     streaks = np.diff(np.flatnonzero(np.diff(distance(last, last[:1]) >= 2 * step)))
     smeared_text = len(streaks) > 16 and np.median(streaks) < 0.02 * len(last) and len(set(streaks.tolist())) > 7
@@ -44,16 +44,16 @@ def _repeats(image: Pixels) -> int:
     return int(differs.argmax()) if differs.any() else most
 
 
-def _ends_flat(marks: Marks, row: int) -> bool:
+def _ends_flat(letters: Indexes, row: int) -> bool:
     """Whole letters taper to a few descenders, or end on a baseline with room for them. Cut ones stop dead."""
-    last = marks.box[marks.lettered & (np.abs(marks.box[:, 3] - row) <= 1)]
+    last = letters[np.abs(letters[:, 3] - row) <= 1]
     widths, heights = last[:, 2] - last[:, 0], last[:, 3] - last[:, 1]
     return bool(np.median(heights) < 0.8 * np.median(widths))
 
 
 def measure(bare: Bare) -> Reading:
     height, width = bare.image.shape[:2]
-    rows, kind = lost_rows(bare.image, bare.marks, bare.limits[HALO_DISTANCE])
+    rows, kind = lost_rows(bare.image, bare.letters, bare.limits[HALO_DISTANCE])
     message = (
         f"The bottom {rows} px are a {kind} strip, where the capture ended early. Set the viewport to the card's size."
     )

@@ -15,7 +15,7 @@ from PIL import Image
 from sample_cards import TITLE, page, picture
 
 from cardgate import api
-from cardgate.capture.machine import find_browser
+from cardgate.capture.installed import find_browsers, how_to_install
 
 
 def numbered(html, number):
@@ -237,7 +237,7 @@ def test_no_browser_is_exit_3_with_the_install_command(cardgate, write):
 
 def test_the_browser_is_found_without_a_path(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", "")
-    assert find_browser("", tmp_path).is_file()
+    assert find_browsers("", tmp_path)[0].is_file()
 
 
 @pytest.mark.parametrize(
@@ -336,7 +336,53 @@ def test_a_browser_that_cannot_draw_on_demand_gives_the_same_picture(cardgate, w
     write("cards/a.html", page(TITLE))
     [usual] = cardgate("render", "--format", "json").cards.values()
     dropping = 'for each; do shift; [ "$each" = --enable-begin-frame-control ] || set -- "$@" "$each"; done'
-    write("old-headless-shell", f'#!/bin/sh\n{dropping}\nexec "{find_browser("", Path.cwd())}" "$@"').chmod(0o755)
+    write("old-headless-shell", f'#!/bin/sh\n{dropping}\nexec "{find_browsers("", Path.cwd())[0]}" "$@"').chmod(0o755)
     write("cardgate.toml", 'browser = "./old-headless-shell"\ndeadline = 5')
     [card] = cardgate("render", "--format", "json").cards.values()
     assert (card["verdict"], card["sha256"]) == ("pass", usual["sha256"])
+
+
+OLD_BROWSER = f"""#!{sys.executable}
+import json, os, time
+asked = json.loads(os.read(3, 9999).split(b"\\0")[0])
+keys = ("protocolVersion", "product", "revision", "userAgent", "jsVersion")
+os.write(4, json.dumps(dict(id=asked["id"], result=dict.fromkeys(keys, "HeadlessChrome/125.0.1"))).encode() + b"\\0")
+time.sleep(60)
+"""
+
+
+@pytest.mark.parametrize(
+    ("program", "complaint"),
+    [("#!/bin/sh\necho 'No usable sandbox!' >&2; exit 1", "No usable sandbox"), (OLD_BROWSER, "needs 126 or later")],
+    ids=["will not start", "too old"],
+)
+def test_an_unusable_browser_gives_way_to_the_next_unless_it_was_named(cardgate, write, tmp_path, program, complaint):
+    write("cards/a.html", page(TITLE))
+    unusable = write("bin/chromium-headless-shell", program)
+    unusable.chmod(0o755)
+    env = {**os.environ, "PATH": f"{unusable.parent}:{os.environ['PATH']}"}
+    assert cardgate("render", env=env).code == 0
+    named = cardgate("render", "--format", "json", env={**env, "CARDGATE_BROWSER": str(unusable)})
+    assert (named.code, complaint in named.stdout, "`browser` in cardgate.toml" in named.stdout) == (3, True, True)
+
+
+@pytest.mark.parametrize(
+    ("release", "words"),
+    [
+        ({"ID": "debian"}, "apt install"),
+        ({"ID": "pop", "ID_LIKE": "ubuntu debian"}, "snap"),
+        ({"ID": "rocky", "ID_LIKE": "rhel fedora"}, "dnf install"),
+    ],
+)
+def test_each_system_is_told_its_own_way_to_a_browser(monkeypatch, release, words):
+    monkeypatch.setattr("platform.freedesktop_os_release", lambda: release)
+    assert words in how_to_install()
+
+
+def test_the_browsers_temporary_path_is_short_however_long_tmpdir_is(cardgate, write, tmp_path):
+    write("cards/a.html", page(TITLE))
+    (long := tmp_path / ("t" * 150)).mkdir()
+    note = f'echo "$TMPDIR" > {tmp_path}/seen'
+    write("browser", f'#!/bin/sh\n{note}\nexec "{find_browsers("", tmp_path)[0]}" "$@"').chmod(0o755)
+    run = cardgate("render", env={**os.environ, "TMPDIR": str(long), "CARDGATE_BROWSER": "./browser"})
+    assert (run.code, len((tmp_path / "seen").read_text()) < 36, list(long.iterdir())) == (0, True, [])

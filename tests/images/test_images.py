@@ -1,5 +1,7 @@
 """`check` on images from other tools."""
 
+import shutil
+
 import numpy as np
 import pytest
 from command import run_cardgate
@@ -10,14 +12,20 @@ pytestmark = pytest.mark.xdist_group("images")
 
 GRADIENT = "body{background:linear-gradient(160deg,#124,#84c);color:#fff}"
 BARS = "<div class=a style='inset:0 auto 0 0;width:14px;background:#fd0'></div><hr class=a style='left:0;right:0;top:250px'>"
+STRIPES = "<div class=a style='inset:0 0 auto;height:30px;background:repeating-linear-gradient(45deg,#fd0 0 14px,#0000 14px 34px)'></div>"
+FOOTER = "<footer>{} · example.com <span style='margin-left:120px'>{}/4</span></footer>"
 CARDS = {
     "good": page(TITLE + BARS, GRADIENT),
     "edge": page(f"<h1 style='white-space:nowrap'>{LONG}</h1>", GRADIENT),
     "blank": page("", GRADIENT),
+    "sliced": page(f"<p style='font-size:26px;line-height:40px;height:62px;overflow:hidden'>{LONG} {LONG}</p>"),
+    "faint": page("<h1 style='color:#e4e4e4'>Bread every morning</h1><p>Since 1990 on Mill Lane</p>"),
+    "boxes": page("<h1 style='font-family:Liberation Sans'>Bread \U00010fff\U00010fff daily</h1>"),
+    "stripes": page(TITLE + STRIPES, GRADIENT),
+    "band": page(TITLE + "<div class=a style='inset:auto 0 0;height:60px;background:#fd0'></div>", GRADIENT),
+    "tinted": page("<h1>Third here</h1>" + FOOTER.format("555-0100", 3), "body{background:#124;color:#fff}"),
     **{
-        f"slide{number}": page(
-            f"<h1>{title}</h1><footer>{phone} · example.com <span style='margin-left:120px'>{number}/4</span></footer>"
-        )
+        f"slide{number}": page(f"<h1>{title}</h1>" + FOOTER.format(phone, number))
         for number, (title, phone) in enumerate(
             [
                 ("First one", "555-0100"),
@@ -91,3 +99,31 @@ def test_corrupt_files_and_bombs_are_unverified(cardgate, write, tmp_path):
     Image.new("1", (20_000, 20_000)).save(tmp_path / "bomb.png")
     run = cardgate("check", ".")
     assert (run.code, "16 megapixels" in run.stdout, "corrupt" in run.stdout) == (3, True, True)
+
+
+@pytest.mark.parametrize(("card", "check"), [("sliced", "clipped"), ("faint", "contrast"), ("boxes", "glyphs")])
+def test_what_pixels_do_show_is_caught(shots, judge, card, check):
+    assert judge(shots[card]) == [("fail", check)]
+
+
+def test_ornaments_at_an_edge_and_a_plain_lower_band_pass(shots, judge):
+    assert judge(shots["stripes"], shots["band"]) == [("pass",)] * 2
+
+
+def test_the_same_footer_on_another_background_passes(shots, judge):
+    assert judge(shots["slide1"], shots["slide2"], shots["slide3"], shots["tinted"]) == [("pass",)] * 4
+
+
+def test_a_file_over_the_presets_byte_limit(shots, cardgate, write, tmp_path):
+    write("cardgate.toml", "[presets.tiny]\nsize = '600x400'\nmax_bytes = 2000")
+    shots["good"].save(tmp_path / "good.png")
+    [card] = cardgate("check", "good.png", "--size", "tiny", "--format", "json").report["cards"]
+    assert [finding["check"] for finding in card["findings"]] == ["platform"]
+
+
+def test_no_starter_card_fails_as_a_bare_image(cardgate, tmp_path):
+    cardgate("init")
+    cardgate("render")
+    shutil.copytree(tmp_path / "out/images", tmp_path / "bare")
+    verdicts = [card["verdict"] for card in cardgate("check", "bare", "--format", "json").report["cards"]]
+    assert (len(verdicts) > 5, "fail" in verdicts) == (True, False)

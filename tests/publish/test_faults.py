@@ -14,7 +14,7 @@ from typing import Any
 import pytest
 from publishing_support import Site, finish, first_line, script, states, wait_until
 
-from cardgate.capture.machine import find_browser
+from cardgate.capture.installed import find_browsers
 
 REPOSITORY = Path(__file__).parents[2]
 POSTER = 'destinations.poster.command = ["./post.sh"]\n'
@@ -140,7 +140,7 @@ def test_an_ordinary_user_publishes_with_the_sandbox_on() -> None:
     with tempfile.TemporaryDirectory() as folder:
         site = Site(Path(folder))
         site.post("launch")
-        script(site.root, f'echo "$@" > {folder}/switches; exec "{find_browser("", site.root)}" "$@"', "browser.sh")
+        script(site.root, f'echo "$@" > {folder}/switches; exec "{find_browsers("", site.root)[0]}" "$@"', "browser.sh")
         site.environment = {"CARDGATE_BROWSER": f"{folder}/browser.sh"}
         user: dict[str, Any] = {}
         if os.geteuid() == 0:

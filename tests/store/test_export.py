@@ -14,7 +14,7 @@ from pypdf import PdfReader
 from sample_cards import TITLE, page, picture
 
 from cardgate import api
-from cardgate.capture.machine import find_browser
+from cardgate.capture.installed import find_browsers
 from cardgate.workers import available_cores
 
 
@@ -25,7 +25,9 @@ def launches(write, tmp_path):
     write("cards/b.html", page(TITLE))
     write("cards/assets/logo.jpg", picture())
     write("cardgate.toml", 'browser = "./browser"\n')
-    write("browser", f'#!/bin/sh\necho >> {tmp_path}/launches\nexec "{find_browser("", tmp_path)}" "$@"').chmod(0o755)
+    write("browser", f'#!/bin/sh\necho >> {tmp_path}/launches\nexec "{find_browsers("", tmp_path)[0]}" "$@"').chmod(
+        0o755
+    )
     return lambda: len((tmp_path / "launches").read_text())
 
 
@@ -177,7 +179,6 @@ def test_help_imports_nothing_heavy():
         "numpy",
         "PIL",
         "mycdp",
-        "cv2",
         "jinja2",
     }
 

@@ -12,7 +12,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 from publishing_support import finish, first_line
 
-from cardgate.capture.machine import find_browser
+from cardgate.capture.installed import find_browsers
 
 LONG = "The spring print fair returns to the old mill, so book your bench before Friday"
 HOSTILE = "</script><img src=x onerror=window.ran=1><!-- {style} & #?%"
@@ -34,7 +34,7 @@ def make_project(root, contents):
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_browser("", Path.cwd()))
+        yield playwright.chromium.launch(executable_path=find_browsers("", Path.cwd())[0])
 
 
 @pytest.fixture
