@@ -1,4 +1,4 @@
-"""Counts the defects caught and the good cards held, on a folder with cards/*.html and labels.csv."""
+"""Counts the defects caught and the good cards rejected, on a folder with cards/*.html and labels.csv."""
 
 import argparse
 import csv

@@ -1,4 +1,4 @@
-"""Times whole processes beside their peers, on cards that it generates, and prints the table in docs/benchmarks.md."""
+"""Times whole processes beside their peers, on generated cards, and prints the table in docs/measurements.md."""
 
 import argparse
 import os

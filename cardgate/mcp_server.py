@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 _INSTRUCTIONS = (
     "You cannot see a card's faults by reading its HTML. Gate every card, apply each cure, and gate it again until it "
-    "passes. Advice holds nothing back."
+    "passes. Advice is optional."
 )
 _MOST_ADVICE = 3  # for each card
 _MOST_PICTURES = 10
@@ -31,10 +31,8 @@ _MOST_PICTURES = 10
 
 def serve(project: Project, jobs: int | None) -> None:
     with Engine(jobs) as engine:
-        tools, server = (
-            _Tools(project, engine),
-            MCPServer("cardgate", instructions=_INSTRUCTIONS, version=VERSION, log_level="ERROR"),
-        )
+        tools = _Tools(project, engine)
+        server = MCPServer("cardgate", instructions=_INSTRUCTIONS, version=VERSION, log_level="ERROR")
         for tool in (tools.gate_html, tools.gate_post, tools.list_templates):
             server.add_tool(tool, annotations=ToolAnnotations(read_only_hint=True))
         engine.warm_up(Job(project))

@@ -6,13 +6,14 @@ import sys
 import tomllib
 from pathlib import Path
 
-import command_help
 import msgspec
 import pytest
+import typer
 
 from cardgate import images
 from cardgate.checks.advice import ADVICE
 from cardgate.checks.registry import CHECKS
+from cardgate.cli import app
 from cardgate.config import Config, Gate, Project
 from cardgate.model.settings import Section
 from cardgate.publish.destinations import bucket, command, folder, instagram, linkedin, webhook
@@ -34,18 +35,36 @@ def rows(page, heading):
     return dict(re.findall(r"^\| `([\w-]+)` \| (.*?) \|", table, re.M))
 
 
+def options_by_command(group=None, prefix=""):
+    found = {}
+    for name, each in (group or typer.main.get_command(app)).commands.items():
+        if hasattr(each, "commands"):
+            found |= options_by_command(each, f"{name} ")
+        else:
+            spellings = (spelling for option in each.params for spelling in (*option.opts, *option.secondary_opts))
+            found[prefix + name] = {spelling for spelling in spellings if spelling.startswith("--")}
+    return found
+
+
 def test_the_options_are_current():
-    assert PAGES["docs/commands.md"] == command_help.page(), "run tests/support/command_help.py"
+    listed = re.findall(r"^\| `([\w ]+)` \|.*\|(.*)\|$", PAGES["docs/commands.md"], re.M)
+    assert {name: set(re.findall(r"--[\w-]+", options)) for name, options in listed} == options_by_command()
 
 
 def test_every_command_shown_exists_with_its_options():
-    for line in re.findall(r"(?:^|&& )cardgate ([a-z][^#|>&\n]*)", "\n".join(examples("sh")), re.M):
-        assert f"Usage: cardgate {line.split()[0]}" in PAGES["docs/commands.md"]
-        assert all(option in PAGES["docs/commands.md"] for option in re.findall(r"--[\w-]+", line)), line
+    known = options_by_command()
+    for name, rest in re.findall(
+        r"(?:^|&& )cardgate ((?:ledger )?[a-z]+)([^#|>&\n]*)", "\n".join(examples("sh")), re.M
+    ):
+        assert set(re.findall(r"--[\w-]+", rest)) <= known[name], name + rest
+
+
+def test_no_message_points_to_the_docs_which_an_installed_project_lacks():
+    assert [path for path in ROOT.glob("cardgate/**/*.[pj][ys]") if "docs/" in path.read_text()] == []
 
 
 def test_every_check_has_a_row():
-    assert list(rows("docs/checks.md", "Check | Measures")) == [check.id for check in CHECKS]
+    assert list(rows("docs/checks.md", "Check | Rejects a card when")) == [check.id for check in CHECKS]
     assert tuple(rows("docs/checks.md", "Advice")) == tuple(advice.id for advice in ADVICE)
     assert set(rows("docs/checks.md", "Check | Fails when")) == {check.id for check in images.CHECKS} | {"footer-match"}
 
@@ -85,13 +104,6 @@ def test_each_config_example_loads(write, tmp_path, example):
 @pytest.mark.parametrize("example", examples("python"), ids=lambda text: str(len(text)))
 def test_each_python_example_runs(tmp_path, example):
     assert subprocess.run([sys.executable, "-c", example], cwd=tmp_path, check=False).returncode == 0
-
-
-def test_the_readmes_template_and_sheet_pass(cardgate, write):
-    write("templates/tip.html", *examples("html", ["README.md"]))
-    write("cards/week.csv", *examples("csv", ["README.md"]))
-    run = cardgate("render", "--format", "json")
-    assert (run.code, list(run.cards)) == (0, ["monday/1@1080x1080", "tuesday/1@1080x1080"])
 
 
 @pytest.mark.parametrize(

@@ -54,8 +54,9 @@ class Browser:
                 with suppress(Gone, ProtocolError):
                     self._idle.append(await Tab.open(connection, stepped=self._stepped))
 
-    def is_ready_for(self, recipe: Recipe) -> bool:
-        return any(tab.can_rewrite(recipe) for tab in self._idle)
+    @property
+    def can_rewrite(self) -> bool:
+        return any(tab.can_rewrite for tab in self._idle)
 
     async def capture(self, recipe: Recipe, assets: Assets, deadline: float) -> Evidence:
         async def work(tab: Tab, environment: Environment) -> tuple[Evidence, bool]:

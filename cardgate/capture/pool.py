@@ -46,8 +46,8 @@ class BrowserPool:
         with suppress(UnverifiedError if lane is self._stepped else LateError):
             lane.captures += 1
             async with lane.seats:
-                return await work(lane.browser_for(machine, recipe))
-        # Load alone must never hold a card, so a late one is given every seat.
+                return await work(lane.browser_for(machine))
+        # Load alone must never leave a card unverified, so a late one is given every seat.
         async with self._alone, AsyncExitStack() as seats:
             await asyncio.gather(
                 *(
@@ -56,14 +56,14 @@ class BrowserPool:
                     for _ in range(each.tabs)
                 )
             )
-            done = await work(self._ordinary.browser_for(machine, recipe))
+            done = await work(self._ordinary.browser_for(machine))
         if lane is self._stepped:  # the card was not at fault
             self._can_step = False
         return done
 
     async def warm_up(self, machine: Machine) -> None:
         with suppress(UnverifiedError):  # the first capture will say why
-            await (self._stepped if self.steps(machine) else self._ordinary).browser_for(machine, None).warm_up()
+            await (self._stepped if self.steps(machine) else self._ordinary).browser_for(machine).warm_up()
 
     def close(self) -> None:
         for lane in (self._ordinary, self._stepped):
@@ -82,7 +82,7 @@ class _Lane:
         self.browsers: list[Browser] = []
         self.captures = 0
 
-    def browser_for(self, machine: Machine, recipe: Recipe | None) -> "Browser":
+    def browser_for(self, machine: Machine) -> "Browser":
         if not machine.browsers:
             raise UnverifiedError(machine.problem)
         # A browser keeps the fonts that it started with.
@@ -97,4 +97,4 @@ class _Lane:
 
             browsers.append(Browser(machine, process))
             self.browsers.append(browsers[-1])
-        return min(browsers, key=lambda each: (each.busy, not (recipe and each.is_ready_for(recipe))))
+        return min(browsers, key=lambda each: (each.busy, not each.can_rewrite))

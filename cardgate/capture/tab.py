@@ -141,7 +141,8 @@ class Tab:
                 return pybase64.b64decode(picture, validate=True)
         raise ProtocolError("it drew no frame")
 
-    def can_rewrite(self, recipe: Recipe) -> bool:
+    @property
+    def can_rewrite(self) -> bool:
         return self._reusable and not self.requests
 
     async def load(self, recipe: Recipe, assets: Assets, size: Size) -> None:
@@ -157,7 +158,7 @@ class Tab:
         url = f"http://{f'card{next(_origins)}.' if recipe.scripted else ''}{DOMAIN}{address(recipe.page)}"
         # Rewriting a document is cheaper than navigating, but it keeps globals, timers and loaded assets.
         # So it is done only when there have been none.
-        reuse = self._reusable and not self.requests and url == self._url
+        reuse = self.can_rewrite and url == self._url
         self._job, self._url, self._reusable = (recipe, assets), url, not recipe.scripted
         self.requests, self.assets, self.refused = 0, {}, []
         if reuse:  # first, or the next card would start out in the stencil's styles

@@ -35,7 +35,7 @@ def measure(subject: Subject) -> Answer:
     opaque = [use for use in reversed(uses) if _OPAQUE.fullmatch(use[2])]
     strays = [use for use in opaque if not _belongs(use[2], tokens, brand.max_distance, brand.shades)]
     # A fade is one use, however many stops it takes to be smooth.
-    unevaluated = len({(selector, name.partition(" stop ")[0]) for selector, name, _ in uses.keys() - opaque})
+    unevaluated = len({use[0] if " stop " in use[1] else use for use in uses.keys() - opaque})
     painted = len(opaque) + unevaluated
     if len(strays) <= brand.max_strays:  # a certain fault outranks a doubt
         if not subject.survey.elements:

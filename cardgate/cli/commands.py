@@ -2,6 +2,7 @@
 
 import importlib.util
 import re
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,7 @@ from cardgate.cli.output import EXIT_CODES, echo, log, print_json, print_publish
 from cardgate.model.errors import UsageError
 
 _PATHS = typer.Argument(metavar="PATH", help="Output folders, a report.json, or any images.", show_default="out/")
-_PORT = typer.Option(min=0, max=65535, metavar="N", help="The port, on this machine only.", show_default="a free one")
+_PORT = typer.Option(min=0, max=65535, metavar="N", help="The port, on this machine only.", show_default="8642 if free")
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it.")] = Path()) -> None:
@@ -26,7 +27,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to wr
         amend.forget_lost_ledger(Project.find(folder))
     for path in kept:
         typer.echo(f"kept your {path}")
-    enter = "" if folder == Path() else f"cd {folder} && "
+    enter = "" if folder == Path() else f"cd {shlex.quote(str(folder))} && "
     typer.echo(f"Wrote {len(written)} files. Next: {enter}cardgate render")
     typer.echo("Until you edit them, the sample posts in cards/ are published only to a folder.")
 

@@ -56,9 +56,8 @@ def _check_alone(
         name, name, name, "unverified", (), (), name, viewport=viewport, sha256=file.sha256, files=(file,)
     )
     once_a_run = functools.partial(gate.specimen_control, specimen, limits)
-    return _with_trials(result, [gate.run_check(check, bare, once_a_run) for check in CHECKS]), footer_match.Foot.of(
-        bare
-    )
+    trials = [gate.run_check(check, bare, once_a_run) for check in CHECKS]
+    return _with_trials(result, trials), footer_match.Foot.of(bare)
 
 
 def _with_trials(result: CardResult, trials: Sequence[gate.Trial | None]) -> CardResult:

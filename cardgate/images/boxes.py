@@ -4,9 +4,9 @@ import numpy as np
 
 from cardgate.checks.check import Check, Reading, counted
 from cardgate.images.marks import Marks
-from cardgate.images.masks import groups, runs
 from cardgate.images.subject import Bare
 from cardgate.measure.geometry import union
+from cardgate.measure.masks import groups, runs
 from cardgate.measure.pixels import Mask
 from cardgate.model.results import Box, Finding
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from cardgate.checks.check import Check, Reading
 from cardgate.checks.margins import BAND_GAP
-from cardgate.images.masks import grown
 from cardgate.images.subject import Bare
 from cardgate.measure.geometry import find_bands
+from cardgate.measure.masks import grown
 from cardgate.measure.pixels import Mask, Pixels
 from cardgate.model.results import Finding
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardgate.images.masks import groups, grown, median, patches, runs
 from cardgate.measure.geometry import bounds_by, union
+from cardgate.measure.masks import groups, grown, median, patches, runs
 from cardgate.measure.pixels import Indexes, Mask, Numbers, Pixels, distance
 from cardgate.model.results import Box
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from cardgate.checks.check import Check, Reading, counted
 from cardgate.images.marks import Line, Marks
-from cardgate.images.masks import runs
 from cardgate.images.subject import Bare
+from cardgate.measure.masks import runs
 from cardgate.measure.pixels import distance
 from cardgate.model.results import Finding
 

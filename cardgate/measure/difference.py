@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import product
 from typing import Annotated
 
 import numpy as np
@@ -13,6 +12,7 @@ from msgspec import Meta
 from PIL import Image, ImageOps
 
 from cardgate.measure.color import cie76, lab
+from cardgate.measure.masks import patches, runs
 from cardgate.measure.pixels import Mask, Pixels, decode, distance
 from cardgate.model.results import Box
 from cardgate.model.settings import Count, Section, Share
@@ -106,11 +106,13 @@ def regions(changed: Mask, most: int) -> list[Region]:
     part = np.pad(changed[top:bottom, left:right], ((0, (top - bottom) % cell), (0, (left - right) % cell)))
     cells = part.reshape(len(part) // cell, cell, -1, cell)
     counts = cells.sum(axis=1, dtype=np.int32).sum(axis=2)
-    clusters = [(int(counts[members].sum()), members) for members in _clusters(counts > 0)]
+    row, start, end = runs(counts > 0)
+    cluster = np.full(counts.shape, -1)
+    cluster[counts > 0] = np.repeat(patches(row, start, end), end - start)
+    totals = np.bincount(cluster[counts > 0], counts[counts > 0]).astype(int)
     found = []
-    for count, members in sorted(clusters, key=lambda cluster: -cluster[0])[:most]:
-        own = np.zeros(counts.shape, bool)
-        own[members] = True
+    for number in np.argsort(-totals, kind="stable")[:most].tolist():
+        own, count = cluster == number, int(totals[number])
         a, b, c, d = bounds((cells & own[:, None, :, None]).reshape(part.shape))
         found.append(Region((left + a, top + b, left + c, top + d), count))
     return found
@@ -167,19 +169,3 @@ def _with_range(image: Pixels, rows: slice, chosen: Mask) -> Iterator[np.typing.
         down = extreme(extreme(around[:-2], around[1:-1]), around[2:])
         planes.append(extreme(extreme(down[:, :-2], down[:, 1:-1]), down[:, 2:]))
     return (plane.reshape(-1, 3).take(indexes, axis=0).astype(np.int16) for plane in planes)
-
-
-def _clusters(cells: Mask) -> Iterator[tuple[tuple[int, ...], ...]]:
-    """Each group of touching cells, as an index of rows and columns."""
-    ordered = [(row, column) for row, column in np.argwhere(cells).tolist()]
-    waiting = set(ordered)
-    for start in ordered:
-        if start not in waiting:
-            continue
-        waiting.remove(start)
-        members = [start]
-        for row, column in members:
-            touching = waiting.intersection(product((row - 1, row, row + 1), (column - 1, column, column + 1)))
-            waiting -= touching
-            members += touching
-        yield tuple(zip(*members, strict=True))

@@ -86,11 +86,6 @@ _NAME_BEFORE = re.compile(r"(?i)\b(?:by|with|from|at|of|for|in|hello|hi|dear),? 
 _UNIT_AFTER = re.compile(r" (?:min\w*|[a-z]{2,}(?<![ashu])s|km|kg|people|off|ago)\b")
 # "Allergens: None" is an answer, where "Guest: None" is a gap.
 _MAY_BE_NONE = re.compile(r"(?i)(?:s|ed|\?)\W*$|fee|cost|experience|commitment|equipment|sugar|risk|deposit|catch")
-_CODE = re.compile(
-    r"\b(?:javascript|typescript|python|sql|json|java|rust|kotlin|pandas|numpy|js|api|compiler|debug\w*|programm\w+|"
-    r"developers?|variables?|functions?|bugs?)\b",
-    re.IGNORECASE,
-)
 _CODE = re.compile(r"\w\(.*\)|\w ?[=!]==? ?\S|=>|\w = \S|[;{]\s|^\s*(?:\$|>>>) |//\s|</?\w+>|\"\w+\": |\w+Error\b")
 
 

@@ -8,6 +8,7 @@ from PIL import Image
 
 from cardgate.checks.subject import Subject
 from cardgate.measure.geometry import intersection
+from cardgate.measure.masks import grown
 from cardgate.measure.pixels import Mask, Pixels
 from cardgate.measure.visibility import HALO_DISTANCE, INK_DISTANCE
 from cardgate.model.cards import Card
@@ -37,12 +38,7 @@ def _lost_ink(subject: Subject, lost: Mask) -> Pixels:
         left, top, right, bottom = intersection((left - 1, top - 1, right + 1, bottom + 1), (0, 0, width, height))
         ink[top:bottom, left:right] |= subject.stencil[top:bottom, left:right, channel] < 255 - STENCIL_DEPTH // 3
     rows = layer[max(0, int(seen.ink[lost, 1].min()) - 2 * _RIM) : int(seen.ink[lost, 3].max()) + 2 * _RIM]
-    rim = rows.copy()
-    rim[_RIM:] |= rows[:-_RIM]
-    rim[:-_RIM] |= rows[_RIM:]
-    rim[:, _RIM:] |= rows[:, :-_RIM]
-    rim[:, :-_RIM] |= rows[:, _RIM:]
-    rows += rim
+    rows += grown(rows, _RIM, _RIM)
     return layer
 
 

@@ -149,7 +149,7 @@ def _failed_checks(result: CardResult) -> Observed:
 def _from_check(name: str, describe: Callable[[CheckResult], tuple[float, str]], result: CardResult) -> Observed:
     check = next((each for each in result.results if each.check == name), None)
     if not check:
-        return Absent(f"It has no {name} to be held to.")
+        return Absent(f"It has no {name} to be compared with.")
     if check.outcome == "unverified":
         return Absent(f"Not verified: {check.reason}", "unavailable")
     value, evidence = describe(check)

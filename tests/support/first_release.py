@@ -20,8 +20,6 @@ def first_release(folder):
         pytest.skip(f"this copy of the repository does not have {COMMIT} in its history")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder, filter="data")
-    return [
-        sys.executable,
-        "-c",
-        f"import sys; sys.path.insert(0, {str(folder)!r}); from cardgate.cli import main; main()",
-    ]
+    # Its --project does not work with the Typer that is pinned, so it is started in the project instead.
+    setting = f"import os, sys; sys.path.insert(0, {str(folder)!r}); os.chdir(sys.argv.pop(2)); del sys.argv[1]"
+    return [sys.executable, "-c", f"{setting}; from cardgate.cli import main; main()"]

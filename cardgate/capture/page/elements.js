@@ -16,7 +16,7 @@ const LONGEST_VALUE = 80;
 
 const abridged = (text) => (text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}… (${text.length})` : text);
 // An address can hold a secret, and has an origin that differs from run to run.
-const withoutAddresses = (text) => text.replace(/url\("(?:[^"\\]|\\.)*"\)/g, (url) => `url(${fileOf(url.slice(5, -2))})`);
+const withoutAddresses = (text) => text.replace(CSS_URL, (url) => `url(${fileOf(url.slice(5, -2))})`);
 const fileOf = (url) => (url.startsWith("data:") ? `data, ${url.length}` : url.split(/[?#]/)[0].split("/").pop());
 
 function describeElements(found) {
@@ -80,7 +80,7 @@ function boxColors(element, style, lettered, flat) {
   }
   if (flat) return colors;
   colors.push(["background-color", style.backgroundColor]);
-  const stops = new Set(style.backgroundImage.replace(/url\("(?:[^"\\]|\\.)*"\)/g, "").match(COLOR_FUNCTION));
+  const stops = new Set(style.backgroundImage.replace(CSS_URL, "").match(COLOR_FUNCTION));
   colors.push(...[...stops].map((stop, index) => [`background-image stop ${index + 1}`, stop]));
   const sides = SIDES.filter((side) => parseFloat(style[`border${side}Width`]) > 0 && !/none|hidden/.test(style[`border${side}Style`]))
     .map((side) => [`border-${side.toLowerCase()}-color`, style[`border${side}Color`]]);

@@ -26,9 +26,9 @@ async function runScripts(roots) {
   }
   const insists = () => window.cardReady === false && !activity.errors.length;
   const isDue = (timer) => timer && window.cardReady !== true && !activity.pending.size && (insists() || timer.at <= patience());
-  const waits = insists() || (activity.pending.size > 0 && window.cardReady !== true);
+  const waits = () => insists() || (activity.pending.size > 0 && window.cardReady !== true);
   // Observers and the events of animations come with a real frame.
-  if (notes.unpainted || (!isDue(nextTimer()) && (waits || notes.ranSinceFrame))) {
+  if (notes.unpainted || (!isDue(nextTimer()) && (waits() || notes.ranSinceFrame))) {
     notes.unpainted = notes.ranSinceFrame = false;
     await nextFrame();
     if (endAnimations(roots)) notes.unpainted = true;
@@ -37,7 +37,7 @@ async function runScripts(roots) {
   if (clock.timers.size) noteWords(roots);
   const start = clock.now;
   let timer = nextTimer();
-  if (!isDue(timer)) return insists() || (activity.pending.size > 0 && window.cardReady !== true);
+  if (!isDue(timer)) return waits();
   do {
     await fire(timer);
     timer = nextTimer();

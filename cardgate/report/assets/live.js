@@ -36,7 +36,7 @@ async function apply({ status: { problem, progress }, order, data, outlooks, zon
   if (settled) openPost(); // the deck or the template may have changed under the words that are being tried
   const state = progress ? `Rendering${progress[1] ? ` ${progress[0]} of ${counted(progress[1], "post")}` : "…"}` : "Live";
   if (progress && !order.length) fill(byId("headline"), "Rendering your cards…");
-  showStatus(problem ? "fail" : progress ? "advice" : "pass", problem ? "Held up" : state, "The cards here are out of date.", problem);
+  showStatus(problem ? "fail" : progress ? "advice" : "pass", problem ? "Out of date" : state, "The cards here are out of date.", problem);
 }
 
 for (let version = 0; ; ) {

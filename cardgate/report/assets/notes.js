@@ -28,7 +28,7 @@ function findingSections(card, cards, layers) {
     card.sign_off && banner("advice", `Signed off by ${card.sign_off.by}:`, card.sign_off.reason),
     card.comparisons.map((comparison) => comparisonSection(card, comparison)),
     list(card.verdict === "fail" ? "What to fix" : "What could not be verified", faultsOf(card)),
-    list("Advice, which holds nothing back", card.remarks.filter((remark) => remark.advice)),
+    list("Advice, which rejects nothing", card.remarks.filter((remark) => remark.advice)),
   ];
 }
 

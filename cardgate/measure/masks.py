@@ -1,4 +1,4 @@
-"""The few operations on masks and backgrounds that bare images need."""
+"""Growing a mask, finding its patches, and a median that estimates a background."""
 
 from typing import TypeVar
 
