@@ -386,3 +386,10 @@ def test_the_browsers_temporary_path_is_short_however_long_tmpdir_is(cardgate, w
     write("browser", f'#!/bin/sh\n{note}\nexec "{find_browsers("", tmp_path)[0]}" "$@"').chmod(0o755)
     run = cardgate("render", env={**os.environ, "TMPDIR": str(long), "CARDGATE_BROWSER": "./browser"})
     assert (run.code, len((tmp_path / "seen").read_text()) < 36, list(long.iterdir())) == (0, True, [])
+
+
+def test_an_object_that_fails_to_load_never_hangs_its_card(cardgate, write):
+    write("cardgate.toml", "deadline = 5")
+    for number in range(24):  # it is a race
+        write(f"cards/{number}.html", page(f"<h1>Card {number}</h1><object data=gone.png width=80 height=80></object>"))
+    assert cardgate("render", "--format", "json").report["summary"]["failed"] == 24

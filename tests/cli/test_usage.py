@@ -2,9 +2,10 @@
 
 import re
 
-import command_help
 import pytest
+from typer.testing import CliRunner
 
+from cardgate.cli import app
 from cardgate.config import Project
 from cardgate.model.errors import UsageError
 from cardgate.publish import destinations
@@ -104,5 +105,7 @@ def test_every_changed_region_counts_pixels(cardgate, write):
     assert cardgate("render").stdout.count("324 pixels changed at") == 2
 
 
-def test_help_shows_no_python_types_or_doubled_brackets():
-    assert not re.findall(r"<list|<str>|<path>|\[\[|[{}]", command_help.page())
+@pytest.mark.parametrize("command", ["", "init", "render", "check", "approve", "score", "ledger list", "ledger settle"])
+def test_help_shows_no_python_types_or_doubled_brackets(command):
+    shown = CliRunner().invoke(app, [*command.split(), "--help"]).output
+    assert ("Usage:" in shown, re.findall(r"<list|<str>|<path>|\[\[|[{}]", shown)) == (True, [])

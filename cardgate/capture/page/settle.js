@@ -103,7 +103,9 @@ async function loadEverything(roots) {
     if (each.fonts.size) [...each.styleSheets].forEach(insistOnFonts);
     each.documentElement?.getBoundingClientRect(); // layout starts font loads
   }
-  await Promise.all([...documents.map((each) => each.fonts.ready), ...images.map(loaded)]);
+  // The empty frame of an <object> that fails is removed, and would never say that it is ready.
+  const lasting = documents.filter((each) => each === document || each.fonts.size);
+  await Promise.all([...lasting.map((each) => each.fonts.ready), ...images.map(loaded)]);
 }
 
 // The capture decodes what it paints, so decode() would only do that work twice.
