@@ -72,7 +72,8 @@ def _unfilled(subject: Subject) -> Reading | None:
     last_column, last_row = image[::_STRIDE, -_STRIDE * 2], image[-_STRIDE * 2, ::_STRIDE]
     if all((distance(line, bare) >= _VISIBLE).any() for line in (last_column, last_row)):
         return None
-    painted = distance(image[::_STRIDE, ::_STRIDE], bare) >= _VISIBLE
+    sample = image[::_STRIDE].take(np.arange(0, width, _STRIDE), axis=1)
+    painted = distance(sample, np.tile(bare, (sample.shape[1], 1))) >= _VISIBLE  # whole rows are many times faster
     across, down = (int(np.flatnonzero(painted.any(axis)).max(initial=0)) + 1 for axis in (0, 1))
     inset = start // _STRIDE + 1
     design = painted[inset:down, inset:across]

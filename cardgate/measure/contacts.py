@@ -1,6 +1,8 @@
 """Which contacts can be seen: text that has run into other text, or onto a picture, a panel or a rule."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -17,6 +19,7 @@ _SMALL = 0.06  # of the card's area: a logo or an avatar, which no text may touc
 _STEP = 30  # ink distance across two pixels that makes an edge
 _EDGE = 0.6  # em of edge that must lie behind the text
 _REACH = 3  # pixels
+_AT_ONCE = 64  # lines, which bounds the memory that their pairs take
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ def meetings(
 def _depths(boxes: Indexes, others: Indexes) -> Indexes:
     """For each pair, the shorter side of what they share. Negative if they are apart."""
     shared = np.minimum(boxes[:, None, 2:], others[:, 2:]) - np.maximum(boxes[:, None, :2], others[:, :2])
-    depths: Indexes = shared.min(axis=2)
+    depths: Indexes = np.minimum(shared[..., 0], shared[..., 1])
     return depths
 
 
@@ -106,21 +109,26 @@ def _crossing_lines(seen: GlyphVisibility, among: Mask) -> list[Meeting]:
     glyphs = seen.glyphs
     if not glyphs.channel[among].any():  # no two lines' boxes meet
         return []
+    by_line: dict[int, list[int]] = defaultdict(list)
+    for glyph, line in zip(np.flatnonzero(among).tolist(), glyphs.line[among].tolist(), strict=True):
+        by_line[line].append(glyph)
     lines, bodies = [], []
-    for line in np.unique(glyphs.line[among]):
-        members = np.flatnonzero(among & (glyphs.line == line))
-        ink, level = seen.ink[members], np.ptp(glyphs.box[members, 1]) <= 1
-        if len(members) > 2 and level and not glyphs.runs[glyphs.run[members[0]]].under:
+    for _, members in sorted(by_line.items()):
+        heights = glyphs.box[members, 1].tolist()
+        if len(members) > 2 and max(heights) - min(heights) <= 1 and not glyphs.runs[glyphs.run[members[0]]].under:
+            lefts, tops, rights, bottoms = seen.ink[members].T.tolist()
             lines.append(members)
-            bodies.append((ink[:, 0].min(), np.median(ink[:, 1]), ink[:, 2].max(), np.median(ink[:, 3])))
+            bodies.append((min(lefts), median(tops), max(rights), median(bottoms)))
     if not lines:
         return []
     em = glyphs.em[[members[0] for members in lines]]
     boxes = np.array(bodies).astype(int)
     block = glyphs.numbers(lambda run: run.block)[[members[0] for members in lines]]
     found = []
-    for one, members in enumerate(lines):
-        least = np.maximum(_BODY * np.minimum(em[one], em[:one]), 1)
-        crossing = (_depths(boxes[one : one + 1], boxes[:one])[0] > least) & (block[:one] != block[one])
-        found += [Meeting(lines[other], members) for other in np.flatnonzero(crossing)]
+    for start in range(0, len(lines), _AT_ONCE):
+        own, so_far = slice(start, start + _AT_ONCE), slice(start + _AT_ONCE)
+        least = np.maximum(_BODY * np.minimum(em[own, None], em[so_far]), 1)
+        crossing = (_depths(boxes[own], boxes[so_far]) > least) & (block[own, None] != block[so_far])
+        pairs = np.argwhere(np.tril(crossing, start - 1)).tolist()
+        found += [Meeting(np.array(lines[other]), np.array(lines[start + one])) for one, other in pairs]
     return found

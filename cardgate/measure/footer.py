@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from statistics import median
 
 import numpy as np
 from msgspec import Struct
@@ -39,12 +40,12 @@ def fingerprint(visibility: GlyphVisibility, scale: int, number: int, count: int
     widths = (glyphs.box[members, 2] - glyphs.box[members, 0]) / scale
     advance = np.diff(glyphs.box[members, 0] / scale, prepend=0) * follows
     heights = np.zeros(len(members))
-    for each in np.unique(line):
+    for each in set(line.tolist()):
         heights[line == each] = ink[line == each, 3].max() - ink[line == each, 1].min()
     shape = [(a, b, c) for a, b, c in np.column_stack([widths, heights, advance]).round(1).tolist()]
     parts = np.split(members, np.flatnonzero(np.diff(glyphs.numbers(lambda run: run.block)[members])) + 1)
     text = " ".join(" ".join("".join(glyphs.text[index] for index in part) for part in parts).split())
-    return Footer(text, union(visibility.ink[members]), float(np.median(glyphs.em[members])) / scale, shape)
+    return Footer(text, union(visibility.ink[members]), median(glyphs.em[members].tolist()) / scale, shape)
 
 
 def drift(a: Footer, b: Footer) -> float:

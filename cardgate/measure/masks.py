@@ -62,6 +62,12 @@ def patches(row: Indexes, start: Indexes, end: Indexes) -> Indexes:
     """For each run, the number of the patch that it belongs to. Runs that touch at a corner are joined."""
     stride = int(end.max(initial=0)) + 2
     first = np.searchsorted(row * stride + end, (row - 1) * stride + start)
-    counts = np.maximum(np.searchsorted(row * stride + start, (row - 1) * stride + end, "right") - first, 0)
-    below = np.repeat(np.arange(len(row)), counts)
-    return groups(len(row), below, first[below] + np.arange(len(below)) - (counts.cumsum() - counts)[below])
+    last = np.searchsorted(row * stride + start, (row - 1) * stride + end, "right")
+    return groups(len(row), *each_in_range(first, last))
+
+
+def each_in_range(starts: Indexes, ends: Indexes) -> tuple[Indexes, Indexes]:
+    """Every number of every range, as two arrays: which range, and the number."""
+    counts = np.maximum(ends - starts, 0)
+    which = np.repeat(np.arange(len(starts)), counts)
+    return which, np.arange(len(which)) + (starts + counts - counts.cumsum())[which]

@@ -93,14 +93,15 @@ class Stencil:
         """The points where another line has ink too."""
         pixels = self._pixels.reshape(-1, 3)
         near = np.minimum(pixels.take(outline.at, 0), pixels.take(outline.at + 2 * outline.step, 0, mode="clip"))
-        near[np.arange(len(near)), outline.channel] = 255
-        crowded: Mask = near.min(axis=1) < _INKED
+        inked = near < _INKED
+        inked[np.arange(len(inked)), outline.channel] = False
+        crowded: Mask = inked[:, 0] | inked[:, 1] | inked[:, 2]
         return crowded
 
     def collisions(self, among: Mask) -> list[Collision]:
         """Glyphs of different lines whose ink shares pixels."""
         glyphs, found = self._glyphs, []
-        used = np.unique(glyphs.channel[among]).tolist()
+        used = np.bincount(glyphs.channel[among]).nonzero()[0].tolist()
         if len(used) < 2:
             return []
         spans = self._rows_of(glyphs.box[among & (glyphs.channel > used[0])])

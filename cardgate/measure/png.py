@@ -41,12 +41,14 @@ def _image_chunks(data: bytes) -> list[memoryview]:
 
 
 def _running_sum(rows: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """Down the rows, within every block at once and then block by block. NumPy's own does one byte at a time."""
+    """Down the rows: first to the start of each block, then within them all at once. NumPy's own goes byte by byte."""
     total = np.empty(rows.shape, np.uint8)
-    total[::_BLOCK] = rows[::_BLOCK]
+    starts = total[::_BLOCK]
+    blocks = rows[1 : 1 + _BLOCK * (len(starts) - 1)].reshape(-1, _BLOCK, rows.shape[1])
+    starts[0] = rows[0]
+    for index, block in enumerate(blocks.sum(axis=1, dtype=np.uint8)):
+        np.add(starts[index], block, out=starts[index + 1])
     for row in range(1, _BLOCK):
         step = rows[row::_BLOCK]
         np.add(total[row - 1 :: _BLOCK][: len(step)], step, out=total[row::_BLOCK])
-    for start in range(_BLOCK, len(rows), _BLOCK):
-        total[start : start + _BLOCK] += total[start - 1]
     return total
