@@ -4,7 +4,7 @@ import asyncio
 import platform
 import re
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from contextlib import suppress
 from typing import TypeAlias, TypeVar
 
 from mycdp import browser
@@ -27,15 +27,14 @@ _Work: TypeAlias = Callable[[Tab, Environment], Awaitable[tuple[T, bool]]]  # an
 
 _LAUNCH_SECONDS = 30
 _TRIES = 3
-_SPARE_TABS = 3
 
 
 class Browser:
     """If its process dies, it starts another. If that will not start, it tries the machine's next browser."""
 
-    def __init__(self, machine: Machine, process: BrowserProcess) -> None:
+    def __init__(self, machine: Machine, process: BrowserProcess, tabs: int) -> None:
         self._machine, self._stepped = machine, process.stepped
-        self._turn: AbstractAsyncContextManager[object] = asyncio.Lock() if process.stepped else nullcontext()
+        self._turn = asyncio.Semaphore(tabs)
         self.busy = 0
         self._launching = asyncio.Lock()
         self._idle: list[Tab] = []
@@ -67,7 +66,8 @@ class Browser:
 
     async def try_layouts(self, recipe: Recipe, assets: Assets, deadline: float, question: Question) -> Proposal:
         async def work(tab: Tab, _: Environment) -> tuple[Proposal, bool]:
-            return await try_layouts(tab, recipe, assets, question), not recipe.scripted
+            proposal, settled = await try_layouts(tab, recipe, assets, question)
+            return proposal, not recipe.scripted or settled
 
         return await self._in_a_tab(work, deadline)
 
@@ -112,6 +112,8 @@ class Browser:
     ) -> T:
         self._idle = [tab for tab in self._idle if tab.alive]
         async with asyncio.timeout(_LAUNCH_SECONDS):
+            if self._idle and not first_try:  # a fresh one takes its place
+                self._idle.pop(0).close()
             tab = self._idle.pop() if self._idle and first_try else await Tab.open(connection, stepped=self._stepped)
         try:
             async with asyncio.timeout(deadline):
@@ -121,13 +123,10 @@ class Browser:
             (self if self._stepped else tab).close()
             raise
         # What a script left running could hang or crash the next card.
-        if not at_rest:
-            tab.close()
-        else:
+        if at_rest:
             self._idle.append(tab)
-            # Tabs left over when the work moved to another browser would only hold memory.
-            while len(self._idle) > _SPARE_TABS:
-                self._idle.pop(0).close()
+        else:
+            tab.close()
         return outcome
 
     async def _connected(self) -> tuple[Connection, Environment]:

@@ -77,12 +77,12 @@ async def _capture(tab: Tab, recipe: Recipe, assets: Assets, environment: Enviro
     return Evidence(observation, image, stencil, step_images)
 
 
-async def try_layouts(tab: Tab, recipe: Recipe, assets: Assets, question: Question) -> Proposal:
-    """Takes no picture."""
-    size, region, _, _ = await _laid_out(tab, recipe, assets)
+async def try_layouts(tab: Tab, recipe: Recipe, assets: Assets, question: Question) -> tuple[Proposal, bool]:
+    """Takes no picture. Also says whether the page came to rest."""
+    size, region, found, _ = await _laid_out(tab, recipe, assets)
     frame = {"origin": region[:2] if region else (0, 0), "scale": size.scale, "frame": size.pixels}
     answer = await tab.call("tryLayouts", allow=recipe.allow, **frame, **msgspec.structs.asdict(question))
-    return msgspec.json.decode(answer, type=Proposal)
+    return msgspec.json.decode(answer, type=Proposal), found["settled"]
 
 
 def _unless_typed(lettering: Lettering, typed: list[str]) -> Lettering:

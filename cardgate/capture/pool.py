@@ -31,7 +31,7 @@ class BrowserPool:
     def __init__(self, cores: int) -> None:
         self.tabs = min(_TABS_PER_CORE * cores, _MOST_TABS)
         self._ordinary = _Lane(self.tabs // _TABS_PER_BROWSER, _TABS_PER_BROWSER, stepped=False)
-        self._stepped = _Lane(min(cores + 1, _MOST_STEPPED), 1, stepped=True)
+        self._stepped = _Lane(min(cores, _MOST_STEPPED), 1, stepped=True)
         self._can_step = sys.platform == "linux"
         self._alone = asyncio.Lock()
 
@@ -95,6 +95,6 @@ class _Lane:
             process = BrowserProcess(machine.browsers[0], machine.timezone, stepped=self._stepped)
             from cardgate.capture.browser import Browser  # the protocol's bindings load while the browser starts
 
-            browsers.append(Browser(machine, process))
+            browsers.append(Browser(machine, process, self._tabs_each))
             self.browsers.append(browsers[-1])
         return min(browsers, key=lambda each: (each.busy, not each.can_rewrite))

@@ -2,6 +2,7 @@
 
 import http.server
 import io
+import json
 import os
 import signal
 import subprocess
@@ -62,6 +63,77 @@ def test_nothing_leaks_from_one_card_into_the_next(cardgate, write):
     for number in range(8):
         write(f"cards/{number}.html", numbered(page(script if number % 4 else TITLE), number))
     assert cardgate("render", "--jobs", "1").code == 0
+
+
+STORES = {
+    "local storage": ("localStorage.left = 1", "localStorage.left"),
+    "session storage": ("sessionStorage.left = 1", "sessionStorage.left"),
+    "a cookie": ("document.cookie = 'left=1'", "document.cookie"),
+    "the cookie store": ("await cookieStore.set('left', 1)", "document.cookie"),
+    "a cache": ("await caches.open('left')", "await caches.has('left')"),
+    "a database": (
+        "await new Promise(done => indexedDB.open('left').onsuccess = done)",
+        "(await indexedDB.databases()).length",
+    ),
+    "a folder": (
+        "await (await navigator.storage.getDirectory()).getFileHandle('left', {create: true})",
+        "(await (await navigator.storage.getDirectory()).keys().next()).value",
+    ),
+    "history": ("history.replaceState(1, '')", "history.state"),
+    "a frame": (
+        "document.head.appendChild(document.createElement('iframe')).contentWindow.localStorage.left = 1",
+        "localStorage.left",
+    ),
+    "a worker": (
+        "await new Promise(done => new Worker(URL.createObjectURL(new Blob(['caches.open(`left`).then(() => postMessage(1))']))).onmessage = done)",
+        "await caches.has('left')",
+    ),
+    "unloading": ("addEventListener('pagehide', () => localStorage.left = 1)", "localStorage.left"),
+    "a reload": (
+        "if (performance.getEntriesByType('navigation')[0].type != 'reload') { localStorage.left = 1; location.reload() }",
+        "localStorage.left",
+    ),
+}
+
+
+def shown_after(script, words):
+    """A card whose title is worked out once the script has run."""
+    return page(f"<h1 id=t></h1><script>cardReady = (async () => {{ {script}; t.textContent = {words} }})()</script>")
+
+
+def words_of(tmp_path, report):
+    assert report.verdict == "pass", report.cards[0].findings
+    return "".join(
+        json.loads((tmp_path / "out" / report.cards[0].files[2].path).read_text())["survey"]["runs"][0]["glyphs"]
+    )
+
+
+def test_what_a_card_stores_never_reaches_the_next(tmp_path):
+    with api.Session(project=tmp_path) as session:
+        session.render_html(shown_after("", "'First'"))  # beside the self-test, which takes a tab of its own
+        for number, (way, (leave, find)) in enumerate(STORES.items()):
+            writer = session.render_html(shown_after(leave, f"'Stored {number}'"), out=tmp_path / "out")
+            assert words_of(tmp_path, writer) == f"Stored {number}", way
+            reader = session.render_html(
+                shown_after("", f"({find}) ? 'Found' : 'Clean {number}'"), out=tmp_path / "out"
+            )
+            assert words_of(tmp_path, reader) == f"Clean {number}", way
+
+
+def test_cards_that_store_nothing_share_an_origin_and_each_lists_its_own_pictures(write, tmp_path):
+    write("a.jpg", picture())
+    hosts, assets = set(), []
+    with api.Session(project=tmp_path) as session:
+        for number, image in enumerate(["<img src=a.jpg width=90>", "<img src=a.jpg width=90>", ""] * 2):
+            report = session.render_html(
+                numbered(shown_after("", "location.host.split(`.`)[0]") + image, number), out=tmp_path / "out"
+            )
+            hosts.add(words_of(tmp_path, report))
+            assets.append(
+                len(json.loads((tmp_path / "out" / report.cards[0].files[2].path).read_text()).get("assets", []))
+            )
+    assert len(hosts) < 3  # the self-test may have left a second tab
+    assert assets == [1, 1, 0] * 2
 
 
 def test_the_same_missing_file_fails_every_card_that_uses_it(cardgate, write):

@@ -153,5 +153,8 @@ function freeze({ selector, match, shrinking, mostCharacters }) {
   if (selector) notes.card?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   scrollTo({ left: 0, top: 0, behavior: "instant" });
   const rect = selector && notes.card?.checkVisibility() ? notes.card.getBoundingClientRect() : null;
-  return { characters: charactersIn(notes.card, mostCharacters), matches: matches.length, rect: rect && [rect.left, rect.top, rect.width, rect.height] };
+  return {
+    characters: charactersIn(notes.card, mostCharacters), matches: matches.length, settled: notes.settled,
+    rect: rect && [rect.left, rect.top, rect.width, rect.height],
+  };
 }
