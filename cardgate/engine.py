@@ -21,8 +21,8 @@ from cardgate.model.results import CardResult, Document
 from cardgate.store import files, pdf
 from cardgate.store.cache import Cache
 from cardgate.store.manifest import StoredPost
-from cardgate.studio import GatedCard, Studio
-from cardgate.workers import available_cores, gather_all
+from cardgate.studio import GatedCard, Studio, gather_all
+from cardgate.workers import available_cores
 
 T = TypeVar("T")
 

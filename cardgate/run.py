@@ -105,8 +105,8 @@ class Batch:
         stop: threading.Event | None = None,
     ) -> Iterator[GatedPost]:
         """Each post as it is done, with its files already in the output folder."""
-        for gated in self._engine.gate_all(posts, self._job, in_order=in_order, stop=stop):
-            self.add(gated)
+        for done in self._engine.gate_all(posts, self._job, in_order=in_order, stop=stop):
+            self.add(gated := self._with_shared_results(done))
             if progress:
                 progress(self.done, len(posts))
             yield gated
@@ -118,14 +118,17 @@ class Batch:
     def add(self, gated: GatedPost) -> None:
         post = replace(gated.stored, from_deck=gated.stored.id in self._order)
         self._export.add(post, gated.contents)
-        self._done[post.id] = (
-            post,
-            [replace(card, results=tuple(map(self._shared, card.results))) for card in gated.results],
-        )
+        self._done[post.id] = post, gated.results
 
-    def _shared(self, result: CheckResult) -> CheckResult:
+    def _with_shared_results(self, gated: GatedPost) -> GatedPost:
         """Most checks say the same of most cards, and a long run keeps them all until its end."""
-        return self._results.setdefault(msgpack.encode(result), result)
+
+        def shared(result: CheckResult) -> CheckResult:
+            return self._results.setdefault(msgpack.encode(result), result)
+
+        return replace(
+            gated, results=[replace(card, results=tuple(map(shared, card.results))) for card in gated.results]
+        )
 
     def finish(self, shard: tuple[int, int] | None = None) -> Report:
         """Merges this run's posts into the folder's manifest, report and page. Returns the report on them alone."""

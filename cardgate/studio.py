@@ -1,9 +1,9 @@
 """One card in, its picture and results out: capture, measure, check."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -116,3 +116,15 @@ class Studio:
 
     async def in_thread(self, work: Callable[..., T], *arguments: object) -> T:
         return await asyncio.get_running_loop().run_in_executor(self.workers, work, *arguments)
+
+
+async def gather_all(jobs: Sequence[Coroutine[Any, Any, T]]) -> list[T]:
+    """Like `gather`, but one failure leaves nothing running."""
+    if len(jobs) < 2:
+        return [await job for job in jobs]
+    tasks = [asyncio.create_task(job) for job in jobs]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()

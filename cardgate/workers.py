@@ -1,12 +1,11 @@
 """How many cores this process may really use, and how to spread measuring over them."""
 
-import asyncio
 import math
 import multiprocessing
 import os
 import sys
 import threading
-from collections.abc import Callable, Coroutine, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -59,15 +58,3 @@ def _end_with_parent() -> None:
 
 def _call(index: int) -> Any:
     return _inherited(index)
-
-
-async def gather_all(jobs: Sequence[Coroutine[Any, Any, T]]) -> list[T]:
-    """Like `gather`, but one failure leaves nothing running."""
-    if len(jobs) < 2:
-        return [await job for job in jobs]
-    tasks = [asyncio.create_task(job) for job in jobs]
-    try:
-        return await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()

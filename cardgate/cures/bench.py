@@ -12,8 +12,7 @@ from cardgate.model.cards import Post
 from cardgate.model.errors import InputError
 from cardgate.model.results import CardResult
 from cardgate.model.trials import Proposal, ProvenCut, Question, Remedy
-from cardgate.studio import GatedCard, Studio
-from cardgate.workers import gather_all
+from cardgate.studio import GatedCard, Studio, gather_all
 
 
 class Bench:

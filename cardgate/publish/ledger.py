@@ -18,7 +18,7 @@ from cardgate.model.cards import id_key
 from cardgate.model.errors import UnverifiedError
 from cardgate.publish.destinations.base import Destination, Searchable
 from cardgate.publish.renames import Identity, identity_of, renames
-from cardgate.publish.spare_copy import SpareCopy, Statement, path_digest
+from cardgate.publish.spare_copy import SpareCopy, Statement, one_journal, path_digest
 from cardgate.publish.states import ADDED_LATER, Delivery
 
 T = TypeVar("T")
@@ -186,6 +186,7 @@ def open_ledger(
                 _copy(original, database)
             _prepare(path, database)
             if writing:
+                stack.enter_context(one_journal(database))
                 stack.enter_context(spare.following(database))
                 if not _has_content(_lock_file(path)):
                     _lock_file(path).write_bytes(_SEEN)

@@ -33,6 +33,7 @@ class SpareCopy:
                     self._database = stack.enter_context(closing(sqlite3.connect(self._path)))
                     self._database.execute("PRAGMA synchronous = OFF")
                     ledger.backup(self._database)
+                    stack.enter_context(one_journal(self._database))
             yield
 
     def repeat(self, statements: Sequence[Statement]) -> None:
@@ -54,6 +55,17 @@ class SpareCopy:
             yield
         except (OSError, sqlite3.Error):
             self.discard()
+
+
+@contextmanager
+def one_journal(database: sqlite3.Connection) -> Iterator[None]:
+    """Each commit blanks the journal, which is as safe as deleting it and quicker. It is deleted at the end."""
+    database.execute("PRAGMA journal_mode = PERSIST")
+    try:
+        yield
+    finally:
+        with suppress(sqlite3.Error):
+            database.execute("PRAGMA journal_mode = DELETE")
 
 
 def path_digest(path: Path) -> str:

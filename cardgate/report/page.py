@@ -177,7 +177,8 @@ def _page(last_scripts: tuple[str, ...], connect: str, data: bytes) -> bytes:
         f"default-src 'none'; img-src 'self' file: data:; connect-src {connect}; base-uri 'none'; form-action 'none'; "
         f"style-src {_source_hash(style)}; script-src {_source_hash(script)}"
     )
-    return _read("index.html").format(policy=policy, style=style, script=script, data=data.decode()).encode()
+    parts = _read("index.html").split("{data}")
+    return data.join(part.format(policy=policy, style=style, script=script).encode() for part in parts)
 
 
 def _read(name: str) -> str:

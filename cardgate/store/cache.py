@@ -36,7 +36,7 @@ class Cache:
         return files.sha256(msgspec.msgpack.encode((_code_digest(), inputs), enc_hook=str, order="deterministic"))
 
     def get(self, key: str, kind: type[T]) -> T | None:
-        with suppress(OSError, msgspec.DecodeError), (self._folder / key).open("rb") as file:
+        with suppress(OSError, msgspec.DecodeError), (self._folder / key).open("rb", buffering=0) as file:
             checksum, data = file.read(_CHECKSUM_BYTES), file.read()
             if checksum == _checksum(data):
                 if not self._read_only and time.time() - os.fstat(file.fileno()).st_mtime > _TOUCH_AFTER:

@@ -3,6 +3,7 @@
 A run adds each post's files as the post is done, and at its end merges its posts into the manifest.
 """
 
+import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -55,8 +56,7 @@ class Export:
     def add(self, post: StoredPost, contents: Mapping[str, bytes]) -> None:
         with self.locked():
             for name, data in contents.items():
-                if not files.holds(self.out, name, data):
-                    files.write(self.out, name, data)
+                self._write(name, data)
             self._written[post.id] = self._identities(post)
 
     def still_has(self, post: StoredPost) -> bool:
@@ -71,22 +71,32 @@ class Export:
             return Manifest()
 
     def write_report(self, report: Report) -> StoredFile:
-        return self.write(REPORT, msgspec.json.Encoder().encode_lines([report]))
+        """Card by card, since it is several times the size of the results that it is made from."""
+        digest, size = hashlib.sha256(), 0
 
-    def write(self, name: str, data: bytes) -> StoredFile:
-        if not files.holds(self.out, name, data):
-            files.write(self.out, name, data)
-        return files.describe(name, data)
+        def pieces() -> Iterator[bytes]:
+            nonlocal size
+            for piece in _in_pieces(report):
+                digest.update(piece)
+                size += len(piece)
+                yield piece
+
+        files.write(self.out, REPORT, pieces())
+        return StoredFile(REPORT, digest.hexdigest(), size)
 
     def commit(self, before: Manifest, now: Manifest) -> None:
         """Writes the manifest, then removes what only the one before listed, unless someone has changed it since."""
-        self.write(MANIFEST, msgspec.json.encode(now))
+        self._write(MANIFEST, msgspec.json.encode(now))
         kept = {file.path for post in now.posts for file in post.files()}
         for file in (file for post in before.posts for file in post.files()):
             if file.path not in kept and files.intact(self.out, file):
                 with suppress(OSError):
                     (self.out / file.path).unlink()
                     (self.out / file.path).parent.rmdir()
+
+    def _write(self, name: str, data: bytes) -> None:
+        if not files.holds(self.out, name, data):
+            files.write(self.out, name, data)
 
     def _identities(self, post: StoredPost) -> list[tuple[int, int] | None]:
         identities: list[tuple[int, int] | None] = []
@@ -97,3 +107,11 @@ class Export:
             except OSError:
                 identities.append(None)
         return identities
+
+
+def _in_pieces(report: Report) -> Iterator[bytes]:
+    start, opening, end = msgspec.json.encode(msgspec.structs.replace(report, cards=())).partition(b'"cards":[')
+    yield start + opening
+    for index, card in enumerate(report.cards):
+        yield b"," * bool(index) + msgspec.json.encode(card)
+    yield end + b"\n"

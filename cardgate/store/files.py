@@ -5,7 +5,7 @@ import hashlib
 import os
 import secrets
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -36,14 +36,15 @@ def inside(folder: Path, name: str) -> str:
     return path
 
 
-def write(folder: Path, name: str, data: bytes) -> None:
+def write(folder: Path, name: str, data: bytes | Iterable[bytes]) -> None:
     """Put `data` at `name` by one rename, so a reader sees the old file or the new one."""
     path = Path(inside(folder, name))
     draft = path.with_name(f"{DRAFT_PREFIX}{secrets.token_hex(6)}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_bytes(data)
+            with draft.open("wb") as file:
+                file.writelines([data] if isinstance(data, bytes) else data)
             draft.replace(path)
         except BaseException:
             draft.unlink(missing_ok=True)
@@ -57,7 +58,7 @@ def read(folder: Path, name: str, limit: int = MAX_FILE_BYTES) -> bytes:
     path = inside(folder, name)
     try:
         # Without O_NONBLOCK, opening a named pipe would wait for ever.
-        with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+        with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb", buffering=0) as file:
             status = os.fstat(file.fileno())
             if not stat.S_ISREG(status.st_mode):
                 raise UnverifiedError(f"{path} is not a regular file.")
