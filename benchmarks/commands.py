@@ -33,12 +33,14 @@ async def first_verdict(project: Path, html: str) -> float:
         return time.perf_counter() - start
 
 
-def timings(project: Path) -> dict[str, float]:
-    def command(*arguments: str) -> float:
-        return seconds(CARDGATE, *arguments, cwd=project)
+def timings(project: Path, sheet: Path) -> dict[str, float]:
+    """`project` has ready pages, and `sheet` as many rows for one template."""
 
-    def python(call: str) -> float:
-        return seconds(sys.executable, "-c", FROM_PYTHON.format(call), cwd=project)
+    def command(*arguments: str, cwd: Path = project) -> float:
+        return seconds(CARDGATE, *arguments, cwd=cwd)
+
+    def python(call: str, cwd: Path = project) -> float:
+        return seconds(sys.executable, "-c", FROM_PYTHON.format(call), cwd=cwd)
 
     page = (project / "cards/0000.html").read_text()
     return {
@@ -50,14 +52,17 @@ def timings(project: Path) -> dict[str, float]:
         "`publish`, already rendered": command("publish"),
         "`publish`, nothing due": command("publish"),
         "`ledger list`": command("ledger", "list"),
+        "`ledger resend`, one post": command("ledger", "resend", "0000"),
         "`api.check`": python("check()"),
         "`api.render`, nothing changed": python("render()"),
         "`api.render_html`, one page": python(f"render_html({page!r}, assets='cards')"),
+        "`api.render_post`, one post": python("render_post('plain', [{'badge': 'New', 'title': 'Hello'}])", sheet),
         "`render -`, one page": seconds(
             CARDGATE, "render", "-", cwd=project, given=page.replace("assets/", "cards/assets/")
         ),
         "`approve`, one card": command("approve", "0000", "--confirm"),
         "`mcp`, until its first verdict": asyncio.run(first_verdict(project, page.replace("assets/", "cards/assets/"))),
+        "`capacity` of two fields, not yet rendered": command("capacity", cwd=sheet),
     }
 
 
@@ -66,8 +71,9 @@ def main() -> None:
     for count in COUNTS:
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["XDG_STATE_HOME"] = scratch  # for the ledger's spare copy
-            samples.mixed(Path(scratch, "cards"), count)
-            columns.append(timings(Path(scratch)))
+            samples.mixed(Path(scratch, "pages/cards"), count)
+            samples.plain(Path(scratch, "sheet"), count)
+            columns.append(timings(Path(scratch, "pages"), Path(scratch, "sheet")))
     print("| Seconds | " + " | ".join(f"{count:,}" for count in COUNTS) + " |\n|---" + "|---" * len(COUNTS) + "|")
     for name in columns[0]:
         print(f"| {name} | " + " | ".join(f"{column[name]:.2f}" for column in columns) + " |")

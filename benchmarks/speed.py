@@ -103,9 +103,9 @@ def watched(project: Path) -> tuple[float, float, float]:
     return time.perf_counter() - start, python, everything
 
 
-def row(work: str, own: float, peer: str = "", theirs: float = 0, unit: str = "s") -> None:
+def row(work: str, own: float, peer: str = "", theirs: float = 0, unit: str = "s", *, goal: str = "") -> None:
     beside = f"{peer} {theirs:.3g} {unit} | {theirs / own:.2f}x" if peer else "|"
-    print(f"| {work} | {own:.3g} {unit} | {beside} |", flush=True)
+    print(f"| {work} | {own:.3g} {unit} | {beside} | {goal} |", flush=True)
 
 
 def ready_pages(root: Path, folders: list[Path]) -> None:
@@ -113,13 +113,13 @@ def ready_pages(root: Path, folders: list[Path]) -> None:
     for name, pages in [*((str(folder), folder.resolve()) for folder in folders), ("generated", root / "mixed")]:
         count = len(list(pages.glob("*.html")))
         first, peer = medians(ours(root, pages), playwright(root, pages))
-        row(f"{count} ready pages, {name}", first, "Playwright", peer)
+        row(f"{count} ready pages, {name}", first, "Playwright", peer, goal="2x, and 2.5x on public designs")
     again, check = medians(
         *(lambda verb=verb: seconds(CARDGATE, *verb, cwd=root) for verb in (["render", pages], ["check"]))
     )
     row("the same, nothing changed", again)
     loop = statistics.mean(map(ink_loop, sorted((root / "out/images").rglob("*.png"))[:: count // 12 + 1]))
-    row("`check out/` on those, a card", 1000 * check / count, "per-pixel loop", 1000 * loop, "ms")
+    row("`check out/` on those, a card", 1000 * check / count, "per-pixel loop", 1000 * loop, "ms", goal="50x")
 
 
 def phone_photos(project: Path) -> None:
@@ -129,8 +129,8 @@ def phone_photos(project: Path) -> None:
         playwright(project, project / "pages", "jpg"),
         puppeteer(project, project / "pages"),
     )
-    for name, peer in zip(("Playwright", "Puppeteer"), times, strict=True):
-        row("200 JPEGs of one template, with a web font and 12-megapixel photos", first, name, peer)
+    for name, goal, peer in zip(("Playwright", "Puppeteer"), ("4x", "1.5x"), times, strict=True):
+        row("200 JPEGs of one template, with a web font and 12-megapixel photos", first, name, peer, goal=goal)
 
 
 def single_cards(root: Path) -> None:
@@ -139,14 +139,15 @@ def single_cards(root: Path) -> None:
     row("one card from a cold start", own, "Playwright", peer)
     samples.mixed(root / "many", 120)
     own, peer = one_at_a_time.session_and_peer(BROWSER, root / "many")
-    row("one card after another in `api.Session`", 1000 * own, "Playwright's warm page", 1000 * peer, "ms")
-    row("a keystroke in the preview, to its verdict", one_at_a_time.keystroke(BROWSER, CARDGATE, root / "typing"))
+    row("one card after another in `api.Session`", 1000 * own, "Playwright's warm page", 1000 * peer, "ms", goal="1.5x")
+    keystroke = one_at_a_time.keystroke(BROWSER, CARDGATE, root / "typing")
+    row("a keystroke in the preview, to its verdict", keystroke, goal="0.12 s")
     for elements in (2500, 10_000):
         (root / str(elements)).mkdir()
         (root / str(elements) / "card.html").write_text(samples.crowded(elements))
     large, small = medians(ours(root, root / "10000"), ours(root, root / "2500"))
     row("a card of 2,500 elements", small)
-    row("a card of 10,000 elements", large)
+    row("a card of 10,000 elements", large, goal="at most four times that")
 
 
 def long_runs(root: Path, counts: list[int]) -> None:
@@ -157,7 +158,7 @@ def long_runs(root: Path, counts: list[int]) -> None:
         row(f"{count:,} small cards from a sheet", elapsed)
         peaks.append(f"{count:,} cards: Python {python:.0f} MB, and {everything:.0f} MB with the browsers")
         if count == 2000:
-            row("`publish` of those 2,000 to a folder", seconds(CARDGATE, "publish", cwd=project))
+            row("`publish` of those 2,000 to a folder", seconds(CARDGATE, "publish", cwd=project), goal="8 s")
     print("\nPeak memory at " + "; at ".join(peaks) + ".")
 
 
@@ -166,7 +167,7 @@ def main() -> None:
     parser.add_argument("folders", nargs="*", type=Path, help="more folders of ready pages to time")
     parser.add_argument("--long", action="store_true", help="also watch the memory of a run of 10,000 cards")
     options = parser.parse_args()
-    print("| Work | cardgate | Peer | Ratio |\n|---|---|---|---|")
+    print("| Work | cardgate | Peer | Ratio | Goal |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_STATE_HOME"] = scratch  # for the ledgers' spare copies
         ready_pages(Path(scratch), options.folders)

@@ -119,9 +119,19 @@ def test_a_full_disk_sends_nothing_and_the_next_run_recovers(tmp_path: Path, fol
     assert states(site.publish()) == {"launch>site": "delivered"}
 
 
-def test_a_disk_that_fills_mid_delivery_leaves_it_unknown_and_sends_no_more(tmp_path: Path) -> None:
+def test_an_outcome_is_recorded_in_the_room_that_its_intent_took(tmp_path: Path) -> None:
     site = Site(tmp_path, POSTER)
     script(tmp_path, "cat >> posted; cat /dev/zero > .cardgate/filler; true")
+    site.post("a")
+    on_a_small_disk(site, ".cardgate", "true")
+    assert states(site.publish()) == {"a>poster": "delivered"}
+    assert [path.name for path in tmp_path.glob("kept/ledger.sqlite*") if "journal" in path.name] == []
+
+
+def test_a_disk_that_fills_mid_delivery_leaves_it_unknown_and_sends_no_more(tmp_path: Path) -> None:
+    site = Site(tmp_path, POSTER)
+    # The journal's room is taken too, or the outcome would still fit in it.
+    script(tmp_path, "cat >> posted; rm .cardgate/*-journal; cat /dev/zero > .cardgate/filler; true")
     site.post("a")
     site.post("b")
     plain = site.program
