@@ -4,8 +4,10 @@ import asyncio
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
+from operator import itemgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,10 +17,10 @@ from cardgate.checks.margins import pushed_margin
 from cardgate.config import Named, Project
 from cardgate.cures import samples, search
 from cardgate.cures.bench import Bench
-from cardgate.engine import Engine
+from cardgate.engine import Engine, GatedPost
 from cardgate.intent import load_posts
 from cardgate.job import Job
-from cardgate.model.cards import Page, Post, Size
+from cardgate.model.cards import BadPost, Card, Page, Post, Size
 from cardgate.model.errors import InputError, UnverifiedError
 from cardgate.model.results import CardResult
 from cardgate.model.rewording import reworded, with_field, words_of
@@ -58,9 +60,7 @@ class _Slide:
 
     @property
     def words(self) -> dict[str, str]:
-        """What was typed for each field that is printed."""
-        card = self.stored.card
-        return {name: text for name, text in words_of(self.post, card.number).items() if name in card.printed}
+        return _printed_words(self.post, self.stored.card)
 
     def cured(self) -> "_Slide | None":
         if self.passed or not (self.stored.remedy and self.stored.remedy.cuts):
@@ -75,7 +75,7 @@ def measure(project: Project, paths: Named, *, size: str = "", jobs: int | None 
     groups: dict[tuple[str, Size], list[_Slide]] = defaultdict(list)
     with Engine(jobs) as engine:
         decks = [post for post in posts.values() if not isinstance(post, Post) or post.html is None]
-        for gated in engine.gate_all(decks, job, in_order=True):
+        for gated in _gate_the_fullest(engine, decks, job):
             post = posts[gated.stored.id]
             if gated.stored.bad or not isinstance(post, Post):
                 notes.append(gated.results[0].findings[0].message)
@@ -98,6 +98,42 @@ def measure(project: Project, paths: Named, *, size: str = "", jobs: int | None 
     if not found:
         notes.append("There is no field to measure. Name a deck whose posts use a template.")
     return Capacities(CAPACITY_VERSION, list(filter(None, found.values())), notes)
+
+
+def _gate_the_fullest(engine: Engine, posts: list[Post | BadPost], job: Job) -> list[GatedPost]:
+    """For each field, only the fullest slide that passes and the longest value that does have a say."""
+    rankings: dict[object, list[tuple[tuple[int, ...], Card]]] = defaultdict(list)
+    wanted = {post.id for post in posts}
+    for post in (each for each in posts if isinstance(each, Post)):
+        with suppress(InputError):  # the engine will report it
+            pages = job.renderer.pages(post)
+            if any(page.selector for page in pages):  # only a capture tells its slides and their size
+                continue
+            wanted.remove(post.id)
+            for card in (page.card for page in pages):
+                for field, text in (words := _printed_words(post, card)).items():
+                    rankings[card.template, card.size, field, "fullest"].append((_fullness(words), card))
+                    rankings[card.template, card.size, field, "longest"].append(((len(text),), card))
+    queues = [[card for _, card in sorted(each, key=itemgetter(0), reverse=True)] for each in rankings.values()]
+    gated: dict[str, GatedPost] = {}
+    depth = 1
+    while wanted or queues:
+        wanted |= {card.post for queue in queues for card in queue[:depth] if card.post not in gated}
+        for done in engine.gate_all([post for post in posts if post.id in wanted], job):
+            gated[done.stored.id] = replace(done, contents={})
+        passed = {result.id for done in gated.values() for result in done.results if result.verdict == "pass"}
+        queues = [queue for queue in queues if queue[depth:] and passed.isdisjoint(card.id for card in queue[:depth])]
+        wanted, depth = set(), 4 * depth
+    return [gated[post.id] for post in posts if post.id in gated]
+
+
+def _printed_words(post: Post, card: Card) -> dict[str, str]:
+    """What was typed for each field that is printed."""
+    return {name: text for name, text in words_of(post, card.number).items() if name in card.printed}
+
+
+def _fullness(words: dict[str, str]) -> tuple[int, int]:
+    return len(words), sum(map(len, words.values()))
 
 
 async def room(bench: Bench, post: Post, number: int, field: str) -> int | None:
@@ -132,9 +168,7 @@ class _Field:
         self._passing = [slide for slide in slides if slide.passed]
         usable = [slide for slide in self._passing if name in slide.words]
         usable = usable or [cured for slide in slides if name in slide.words and (cured := slide.cured())]
-        self._fullest = max(
-            usable, key=lambda slide: (len(slide.words), sum(map(len, slide.words.values()))), default=None
-        )
+        self._fullest = max(usable, key=lambda slide: _fullness(slide.words), default=None)
 
     async def measure(self, bench: Bench) -> Capacity | None:
         if not self._fullest:

@@ -30,6 +30,18 @@ def test_prose_at_the_capacity_passes_and_half_as_much_again_does_not(cardgate, 
     assert verdicts == {"title-1": "pass", "title-1.5": "fail", "note-1": "pass", "note-1.5": "fail"}
 
 
+def test_a_long_sheet_gives_what_its_fullest_passing_row_does_without_capturing_the_rest(cardgate, write, tmp_path):
+    write("templates/t.html", TEMPLATE)
+    header, fullest = "post,template,title,note\n", "full,t,Good morning to you,A rather longer note\n"
+    short = "".join(f"s{number},t,Hello,Note {number}\n" for number in range(500))
+    overlong = "".join(f'long{number},t,"{PROSE[: 300 + number]}","{PROSE[:200]}"\n' for number in range(2))
+    write("one/week.csv", header + fullest)
+    write("many/week.csv", header + short + overlong + fullest)
+    found = [cardgate("capacity", folder, "--format", "json").report["capacities"] for folder in ("one", "many")]
+    assert found[0] == found[1] != []
+    assert len(list((tmp_path / ".cardgate/cache").iterdir())) < 500
+
+
 def test_with_nothing_to_measure_it_says_why(cardgate, write):
     write("cards/ready.html", page("<h1>Hello</h1>"))
     write("cards/broken.yaml", "template: nonesuch\ntitle: Hello")
