@@ -27,7 +27,6 @@ T = TypeVar("T")
 
 _SCRIPTS = (
     "watch",
-    "storage",
     "clock",
     "fields",
     "tree",
@@ -77,7 +76,6 @@ class Tab:
         self._in_flight: set[str] = set()
         self._quiet = asyncio.Event()
         self._cacheable: dict[str, LoadedAsset] = {}
-        self._documents = 0
         self.requests = 0
         self.assets: dict[str, LoadedAsset] = {}
         self.refused: list[FailedAsset] = []
@@ -156,24 +154,18 @@ class Tab:
             self._cacheable, self._reusable = {}, False
             self.post(network.set_cache_disabled(True))  # which empties it
             self.post(network.set_cache_disabled(False))
-        url = (await self._clean_origin() if recipe.scripted else f"http://{DOMAIN}") + address(recipe.page)
+        # Storage belongs to an origin, so a card with scripts gets one that no other card has had.
+        url = f"http://{f'card{next(_origins)}.' if recipe.scripted else ''}{DOMAIN}{address(recipe.page)}"
         # Rewriting a document is cheaper than navigating, but it keeps globals, timers and loaded assets.
         # So it is done only when there have been none.
         reuse = self.can_rewrite and url == self._url
         self._job, self._url, self._reusable = (recipe, assets), url, not recipe.scripted
-        self.requests, self._documents, self.assets, self.refused = 0, 0, {}, []
+        self.requests, self.assets, self.refused = 0, {}, []
         if reuse:  # first, or the next card would start out in the stencil's styles
             self.post(runtime.evaluate("__cardgate.reset()"))
         await self._until_loaded(
             page.set_document_content(page.FrameId(self._target), recipe.html) if reuse else page.navigate(url)
         )
-
-    async def _clean_origin(self) -> str:
-        """One with nothing in its storage. The last card's is best, since its fonts and photos are still decoded."""
-        last = self._job and self._job[0]
-        if last and last.scripted and not last.page.steps and self._documents == 1 and await self.call("retire"):
-            return self._origin
-        return f"http://card{next(_origins)}.{DOMAIN}"
 
     async def _cache_holds(self, recipe: Recipe, assets: Assets) -> bool:
         assert self._job
@@ -252,7 +244,6 @@ class Tab:
         kind, url = _KINDS.get(event["resourceType"], "other"), short_url(full_url)
         if kind == "page" and event["frameId"] == self._target:
             if full_url == self._url:
-                self._documents += 1
                 return self._fulfil(request, Asset(recipe.html.encode(), "text/html; charset=utf-8", ""))
             if not (recipe.page.steps and url.startswith("/")):
                 self.refused.append(FailedAsset("redirect", url, "A card cannot leave its page. Remove the redirect."))

@@ -136,7 +136,9 @@ def _kilobytes(capture: Capture) -> Observed:
 
 
 def _assets(capture: Capture) -> Observed:
-    return Measured(len(capture.assets), f"It loads {counted(len(capture.assets), 'file')}.")
+    """A card also lists the unused fonts that it declares, if an earlier card had the browser load them."""
+    count = sum(asset.kind != "font" for asset in capture.assets)
+    return Measured(count, f"It loads {counted(count, 'file')}, apart from fonts.")
 
 
 def _failed_checks(result: CardResult) -> Observed:

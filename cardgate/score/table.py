@@ -84,7 +84,7 @@ CRITERIA = {
     "asset-count": Criterion(
         "performance", "assets", (40, 20, 12, 6),
         ("a whole site", "very many", "many", "several", "few"),
-        "Load fewer fonts, scripts and pictures.",
+        "Load fewer stylesheets, scripts and pictures.",
     ),
     "console-errors": Criterion(
         "code_quality", "console_errors", (4, 2, 1, 0),

@@ -120,20 +120,21 @@ def test_what_a_card_stores_never_reaches_the_next(tmp_path):
             assert words_of(tmp_path, reader) == f"Clean {number}", way
 
 
-def test_cards_that_store_nothing_share_an_origin_and_each_lists_its_own_pictures(write, tmp_path):
+@pytest.mark.parametrize("kind", ["font", "local picture", "remote picture"])
+def test_a_script_never_finds_a_file_already_loaded_for_the_card_before(write, tmp_path, server, kind):
+    host, _ = server
+    write("cardgate.toml", f'[assets]\nhosts = ["{host}"]')
     write("a.jpg", picture())
-    hosts, assets = set(), []
+    write("a.ttf", Path(subprocess.check_output(["fc-match", "-f", "%{file}", "monospace"], text=True)).read_bytes())
+    early = {
+        "font": "x.offsetWidth",
+        "local picture": "Object.assign(new Image(), {src: 'a.jpg'}).naturalWidth",
+        "remote picture": f"Object.assign(new Image(), {{src: 'http://{host}/v2/b.jpg'}}).naturalWidth",
+    }[kind]
+    style = "@font-face{font-family:a;src:url(a.ttf)}b{font-family:a}"
+    html = page(f"<h1 id=t></h1><b id=x>ill</b><script>t.textContent = 'Width ' + {early}</script>", style)
     with api.Session(project=tmp_path) as session:
-        for number, image in enumerate(["<img src=a.jpg width=90>", "<img src=a.jpg width=90>", ""] * 2):
-            report = session.render_html(
-                numbered(shown_after("", "location.host.split(`.`)[0]") + image, number), out=tmp_path / "out"
-            )
-            hosts.add(words_of(tmp_path, report))
-            assets.append(
-                len(json.loads((tmp_path / "out" / report.cards[0].files[2].path).read_text()).get("assets", []))
-            )
-    assert len(hosts) < 3  # the self-test may have left a second tab
-    assert assets == [1, 1, 0] * 2
+        assert len({session.render_html(numbered(html, number)).cards[0].sha256 for number in range(4)}) == 1
 
 
 def test_the_same_missing_file_fails_every_card_that_uses_it(cardgate, write):

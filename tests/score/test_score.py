@@ -1,7 +1,9 @@
 """`cardgate score` on real captures."""
 
 import json
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from command import run_cardgate
@@ -98,6 +100,18 @@ def test_a_poor_card_passes_the_gate_and_scores_under_60(scored):
     assert (card["gate"], card["ship_ready"]) == ("pass", False)
     assert card["composite"] < 60
     assert scored.cards[CARD]["composite"] == 100
+
+
+def test_fonts_that_an_earlier_card_loaded_do_not_count_against_the_next(cardgate, write):
+    font = Path(subprocess.check_output(["fc-match", "-f", "%{file}", "monospace"], text=True)).read_bytes()
+    write("cards/a.ttf", font)
+    write("cards/b.ttf", font)
+    write("cards/fonts.css", "".join(f"@font-face {{ font-family: {name}; src: url({name}.ttf) }}" for name in "ab"))
+    for name in "ab":
+        write(f"cards/{name}.html", good("<link rel=stylesheet href=fonts.css>", f"h1 {{ font-family: {name} }}"))
+    assert cardgate("render", "--jobs", "1").code == 0
+    first, second = (marks(card)["asset-count"] for card in cardgate("score", "--format", "json").cards.values())
+    assert first == second
 
 
 def test_a_blank_card_earns_nothing(scored):

@@ -168,4 +168,4 @@ function reset() {
   watchForFields();
 }
 
-Object.defineProperty(window, "__cardgate", { value: { activity, standIn, tryLayouts, settle, select, freeze, inspect, survey, reset, retire } });
+Object.defineProperty(window, "__cardgate", { value: { activity, standIn, tryLayouts, settle, select, freeze, inspect, survey, reset } });
