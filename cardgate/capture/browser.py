@@ -112,8 +112,6 @@ class Browser:
     ) -> T:
         self._idle = [tab for tab in self._idle if tab.alive]
         async with asyncio.timeout(_LAUNCH_SECONDS):
-            if self._idle and not first_try:  # a fresh one takes its place
-                self._idle.pop(0).close()
             tab = self._idle.pop() if self._idle and first_try else await Tab.open(connection, stepped=self._stepped)
         try:
             async with asyncio.timeout(deadline):

@@ -40,7 +40,7 @@ def fingerprint(visibility: GlyphVisibility, scale: int, number: int, count: int
     widths = (glyphs.box[members, 2] - glyphs.box[members, 0]) / scale
     advance = np.diff(glyphs.box[members, 0] / scale, prepend=0) * follows
     heights = np.zeros(len(members))
-    for each in set(line.tolist()):
+    for each in np.unique(line):
         heights[line == each] = ink[line == each, 3].max() - ink[line == each, 1].min()
     shape = [(a, b, c) for a, b, c in np.column_stack([widths, heights, advance]).round(1).tolist()]
     parts = np.split(members, np.flatnonzero(np.diff(glyphs.numbers(lambda run: run.block)[members])) + 1)

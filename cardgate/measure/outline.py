@@ -101,7 +101,7 @@ class Stencil:
     def collisions(self, among: Mask) -> list[Collision]:
         """Glyphs of different lines whose ink shares pixels."""
         glyphs, found = self._glyphs, []
-        used = np.bincount(glyphs.channel[among]).nonzero()[0].tolist()
+        used = np.unique(glyphs.channel[among]).tolist()
         if len(used) < 2:
             return []
         spans = self._rows_of(glyphs.box[among & (glyphs.channel > used[0])])

@@ -229,7 +229,7 @@ def _copy(path: Path, to: sqlite3.Connection) -> None:
 
 def _prepare(path: Path, database: sqlite3.Connection) -> None:
     database.row_factory = sqlite3.Row
-    # EXTRA also syncs the folder once the journal is gone; without that a power cut could undo an intent.
+    # EXTRA waits until a journal is blanked or deleted on the disk too; without that a power cut could undo an intent.
     database.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;")
     empty = not database.execute("SELECT 1 FROM sqlite_master").fetchone()
     if not empty and database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:

@@ -2,7 +2,6 @@
 
 import http.server
 import io
-import json
 import os
 import signal
 import subprocess
@@ -13,10 +12,11 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from sample_cards import TITLE, page, picture
+from sample_cards import TITLE, font_file, page, picture
 
 from cardgate import api
 from cardgate.capture.installed import find_browsers, how_to_install
+from cardgate.store.manifest import read_manifest
 
 
 def numbered(html, number):
@@ -103,9 +103,7 @@ def shown_after(script, words):
 
 def words_of(tmp_path, report):
     assert report.verdict == "pass", report.cards[0].findings
-    return "".join(
-        json.loads((tmp_path / "out" / report.cards[0].files[2].path).read_text())["survey"]["runs"][0]["glyphs"]
-    )
+    return read_manifest(tmp_path / "out").posts[0].entries[0].capture.words
 
 
 def test_what_a_card_stores_never_reaches_the_next(tmp_path):
@@ -125,7 +123,7 @@ def test_a_script_never_finds_a_file_already_loaded_for_the_card_before(write, t
     host, _ = server
     write("cardgate.toml", f'[assets]\nhosts = ["{host}"]')
     write("a.jpg", picture())
-    write("a.ttf", Path(subprocess.check_output(["fc-match", "-f", "%{file}", "monospace"], text=True)).read_bytes())
+    write("a.ttf", font_file("monospace"))
     early = {
         "font": "x.offsetWidth",
         "local picture": "Object.assign(new Image(), {src: 'a.jpg'}).naturalWidth",
@@ -349,10 +347,7 @@ def test_every_slide_of_a_web_carousel_is_captured_without_the_pages_buttons(car
     ids=["transition", "gif", "optional-font"],
 )
 def test_identical_cards_give_identical_images(cardgate, write, tmp_path, html):
-    write(
-        "cards/assets/a.ttf",
-        Path(subprocess.check_output(["fc-match", "-f", "%{file}", "DejaVu Serif"], text=True)).read_bytes(),
-    )
+    write("cards/assets/a.ttf", font_file("DejaVu Serif"))
     first, *rest = (Image.new("RGB", (50, 50), (level, 0, 0)) for level in range(0, 250, 10))
     first.save(tmp_path / "cards/assets/a.gif", save_all=True, append_images=rest, duration=20, loop=0)
     for number in range(12):

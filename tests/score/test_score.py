@@ -1,12 +1,11 @@
 """`cardgate score` on real captures."""
 
 import json
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from command import run_cardgate
+from sample_cards import font_file
 
 from cardgate.config import Project
 from cardgate.model.errors import UnverifiedError
@@ -103,7 +102,7 @@ def test_a_poor_card_passes_the_gate_and_scores_under_60(scored):
 
 
 def test_fonts_that_an_earlier_card_loaded_do_not_count_against_the_next(cardgate, write):
-    font = Path(subprocess.check_output(["fc-match", "-f", "%{file}", "monospace"], text=True)).read_bytes()
+    font = font_file("monospace")
     write("cards/a.ttf", font)
     write("cards/b.ttf", font)
     write("cards/fonts.css", "".join(f"@font-face {{ font-family: {name}; src: url({name}.ttf) }}" for name in "ab"))

@@ -7,7 +7,7 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from sample_cards import TITLE, page
+from sample_cards import TITLE, font_file, page
 
 import cardgate as package
 from cardgate.store.cache import Cache
@@ -63,14 +63,11 @@ def test_a_change_to_cardgates_own_code_changes_every_key(tmp_path):
 
 
 def test_a_font_that_only_fontconfig_knows_of_is_noticed(cardgate, write, tmp_path):
-    def file_of(family):
-        return Path(subprocess.check_output(["fc-match", "-f", "%{file}", family], text=True)).read_bytes()
-
     write("cards/a.html", page(TITLE, "h1{font-family:'Liberation Mono'}"))
     write("fonts.conf", f"<fontconfig><dir>{tmp_path}/own</dir><cachedir>{tmp_path}/fc</cachedir></fontconfig>")
     digests = set()
     for family in ("DejaVu Sans", "Liberation Mono"):
-        write(f"own/{family}.ttf", file_of(family))
+        write(f"own/{family}.ttf", font_file(family))
         run = cardgate("render", "--format", "json", env=os.environ | {"FONTCONFIG_FILE": f"{tmp_path}/fonts.conf"})
         digests.add(run.report["cards"][0]["sha256"])
     assert len(digests - {None}) == 2

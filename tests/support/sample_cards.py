@@ -4,6 +4,8 @@ import base64
 import hashlib
 import io
 import random
+import subprocess
+from pathlib import Path
 
 from PIL import Image
 
@@ -17,6 +19,10 @@ LONG = "We measured every line of every card that went out this year before Frid
 def page(body, style="", head="", size="600x400"):
     meta = f'<meta name="card-size" content="{size}">' if size else ""
     return f"<!doctype html><meta charset=utf-8>{meta}{head}<style>{STYLE}{style}</style><body>{body}"
+
+
+def font_file(family):
+    return Path(subprocess.check_output(["fc-match", "-f", "%{file}", family], text=True)).read_bytes()
 
 
 def picture(color="teal", form="JPEG"):
